@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.20)
+project(osmlash VERSION 1.0.0 LANGUAGES CXX)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+option(OSMLASH_TESTS "Build the tests" OFF)
+option(OSMLASH_WERROR "Treat warnings as errors" OFF)
+set(OSMLASH_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${OSMLASH_WERROR}>:-Werror>)
+if(OSMLASH_SANITIZE)
+  add_compile_options(-fsanitize=${OSMLASH_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${OSMLASH_SANITIZE})
+endif()
+
+include(GNUInstallDirs)
+include(cmake/component.cmake)
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+
+foreach(folder base fabric routing sl2vl qos verify engine loopback plugin cli)
+  add_subdirectory(${folder})
+endforeach()
+
+if(OSMLASH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+include(cmake/install.cmake)

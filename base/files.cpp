@@ -1,0 +1,65 @@
+#include "base/files.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <stdexcept>
+#include <system_error>
+
+namespace osmlash {
+namespace {
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+std::system_error failure(std::string_view action, const std::filesystem::path& path, int code) {
+  return {code, std::generic_category(), fmt::format("cannot {} {}", action, path.string())};
+}
+
+}  // namespace
+
+std::string read_file(const std::filesystem::path& path, std::size_t max_bytes) {
+  const File file(std::fopen(path.c_str(), "rbe"));
+  if (!file) throw failure("read", path, errno);
+  std::string content;
+  std::array<char, 1 << 16> block{};
+  while (const std::size_t count = std::fread(block.data(), 1, block.size(), file.get())) {
+    if (content.size() + count > max_bytes) {
+      throw std::runtime_error(
+          fmt::format("{} is larger than the limit of {} bytes", path.string(), max_bytes));
+    }
+    content.append(block.data(), count);
+  }
+  if (std::ferror(file.get()) != 0) throw failure("read", path, errno);
+  return content;
+}
+
+void write_file_atomically(const std::filesystem::path& path, std::string_view content) {
+  // An unguessable name, because root may be writing into a folder that others can write to.
+  std::string draft = path.string() + ".XXXXXX";
+  const int descriptor = mkostemp(draft.data(), O_CLOEXEC);
+  if (descriptor < 0) throw failure("write", path, errno);
+  struct stat old {};
+  const mode_t mode = stat(path.c_str(), &old) == 0 ? old.st_mode & 0777 : 0644;
+  const File file(fdopen(descriptor, "wb"));
+  const bool written =
+      file && fchmod(descriptor, mode) == 0 &&
+      std::fwrite(content.data(), 1, content.size(), file.get()) == content.size() &&
+      std::fflush(file.get()) == 0 && fsync(descriptor) == 0 &&
+      std::rename(draft.c_str(), path.c_str()) == 0;
+  if (written) return;
+  const int code = errno;
+  if (!file) close(descriptor);
+  unlink(draft.c_str());
+  throw failure("write", path, code);
+}
+
+}  // namespace osmlash

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace osmlash {
+
+// Calls work(0) to work(count - 1) at the same time and waits for all. Rethrows the first
+// exception. If the system grants no thread, the calls run one after another.
+void run_in_parallel(std::size_t count, const std::function<void(std::size_t)>& work);
+
+}  // namespace osmlash

@@ -1,0 +1,40 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "base/text.h"
+#include "cli/command.h"
+
+namespace osmlash {
+namespace {
+
+Exit run(int argc, char** argv) {
+  CLI::App app("Routes, checks and configures InfiniBand subnets beside OpenSM.", "osmlash");
+  app.set_version_flag("--version", "osmlash " OSMLASH_VERSION);
+  app.require_subcommand(1);
+  Action chosen;
+  add_fabric_commands(app, chosen);
+  add_partition_commands(app, chosen);
+  add_host_commands(app, chosen);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& outcome) {
+    return app.exit(outcome) == 0 ? Exit::Sound : Exit::Misuse;
+  }
+  const Exit exit = chosen();
+  if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write the output");
+  return exit;
+}
+
+}  // namespace
+}  // namespace osmlash
+
+int main(int argc, char** argv) {
+  try {
+    return static_cast<int>(osmlash::run(argc, argv));
+  } catch (const std::exception& problem) {
+    std::fprintf(stderr, "osmlash: %s\n", osmlash::printable(problem.what()).c_str());
+    return static_cast<int>(osmlash::Exit::Misuse);
+  }
+}

@@ -1,0 +1,12 @@
+# Makes the current folder the static library osmlash_NAME. The other arguments are all it may link.
+function(osmlash_component name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  if(sources)
+    add_library(osmlash_${name} STATIC ${sources})
+    target_include_directories(osmlash_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+    target_link_libraries(osmlash_${name} PUBLIC ${ARGN})
+  else()
+    add_library(osmlash_${name} INTERFACE)
+    target_link_libraries(osmlash_${name} INTERFACE ${ARGN})
+  endif()
+endfunction()

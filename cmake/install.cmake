@@ -1,0 +1,2 @@
+install(TARGETS osmlash_plugin LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+install(TARGETS osmlash_cli)

@@ -1,0 +1,1 @@
+osmlash_component(engine osmlash_routing osmlash_sl2vl osmlash_verify)

@@ -1,0 +1,1 @@
+osmlash_component(fabric osmlash_base)

@@ -1,0 +1,97 @@
+// Everything that a subnet manager programs or answers, as plain data indexed by a SwitchGraph.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "fabric/switch_graph.h"
+
+namespace osmlash {
+
+// The out-port of every switch for every LID. Stored LID by LID, because both routing and checking
+// follow one destination through the whole fabric.
+class ForwardingTables {
+ public:
+  ForwardingTables() = default;
+  explicit ForwardingTables(const SwitchGraph& graph)
+      : switch_count_(graph.switches.size()),
+        lid_limit_(graph.lid_limit),
+        ports_(switch_count_ * lid_limit_, no_port) {}
+
+  std::size_t lid_limit() const { return lid_limit_; }
+  std::span<PortNumber> toward(Lid lid) { return {ports_.data() + offset(lid), switch_count_}; }
+  std::span<const PortNumber> toward(Lid lid) const {
+    return {ports_.data() + offset(lid), switch_count_};
+  }
+  PortNumber& at(SwitchId sw, Lid lid) { return ports_[offset(lid) + raw(sw)]; }
+  PortNumber at(SwitchId sw, Lid lid) const { return ports_[offset(lid) + raw(sw)]; }
+  bool operator==(const ForwardingTables&) const = default;
+
+ private:
+  std::size_t offset(Lid lid) const { return raw(lid) * switch_count_; }
+
+  std::size_t switch_count_ = 0;
+  std::size_t lid_limit_ = 0;
+  std::vector<PortNumber> ports_;
+};
+
+// The SL that a PathRecord gives. LIDs that share all their SLs form a group: one group for a
+// routing without SLs, one per switch for ours, and at worst one per LID.
+struct PathSls {
+  IdVector<Lid, std::uint16_t> group_of;  // a LID past the end is in group 0
+  std::size_t group_count = 1;
+  std::vector<Sl> by_groups{Sl{0}};  // at destination group * group_count + source group
+
+  std::size_t group(Lid lid) const { return raw(lid) < group_of.size() ? group_of[lid] : 0; }
+  Sl at(Lid source, Lid destination) const {
+    return by_groups[group(destination) * group_count + group(source)];
+  }
+  bool operator==(const PathSls&) const = default;
+};
+
+// One SL2VL table. It starts as VL0 for every SL.
+class Sl2Vl {
+ public:
+  Vl operator[](Sl sl) const { return static_cast<Vl>(nibbles_ >> (4U * raw(sl)) & 15U); }
+  void set(Sl sl, Vl vl) {
+    const unsigned shift = 4U * raw(sl);
+    nibbles_ = (nibbles_ & ~(std::uint64_t{15} << shift)) | std::uint64_t{raw(vl)} << shift;
+  }
+  auto operator<=>(const Sl2Vl&) const = default;
+
+ private:
+  std::uint64_t nibbles_ = 0;
+};
+
+// The SL2VL tables of one switch. In-ports whose tables agree for every out-port share a row.
+struct SwitchSl2Vl {
+  IdVector<PortNumber, std::uint8_t> row_of;      // per in-port
+  std::vector<IdVector<PortNumber, Sl2Vl>> rows;  // each per out-port
+
+  Sl2Vl at(PortNumber in, PortNumber out) const { return rows[row_of[in]][out]; }
+  bool operator==(const SwitchSl2Vl&) const = default;
+};
+
+struct Sl2VlTables {
+  IdVector<SwitchId, SwitchSl2Vl> switches;  // empty: VL0 for every SL everywhere
+  std::map<PortRef, Sl2Vl> hosts;            // a port that is absent sends every SL on VL0
+  bool operator==(const Sl2VlTables&) const = default;
+};
+
+// A switch copies a group's packet to each of its listed ports but the one it came in on.
+struct MulticastTree {
+  Lid mlid{};
+  SlSet sls = 1;                                      // the SLs that the group may be sent on
+  IdVector<SwitchId, std::vector<PortNumber>> ports;  // one entry for every switch
+};
+
+struct Tables {
+  ForwardingTables forwarding;
+  PathSls path_sls;
+  Sl2VlTables sl2vl;
+  std::vector<MulticastTree> multicast;
+};
+
+}  // namespace osmlash

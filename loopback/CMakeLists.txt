@@ -1,0 +1,1 @@
+osmlash_component(loopback osmlash_fabric)

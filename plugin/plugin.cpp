@@ -1,0 +1,56 @@
+// The entry points that OpenSM's loader looks for.
+#include <new>
+
+#include "plugin/feature.h"
+
+namespace osmlash {
+namespace {
+
+struct Plugin {
+  Host host;
+  std::vector<std::unique_ptr<Feature>> features;
+};
+
+void* create(osm_opensm_t* osm) noexcept {
+  auto* plugin = new (std::nothrow) Plugin{{*osm, {}}, {}};
+  if (plugin == nullptr) return nullptr;
+  Host& host = plugin->host;
+  host.guarded("reading event_plugin_options", [&] {
+    const char* words = osm->subn.opt.event_plugin_options;
+    const ParsedOptions parsed = parse_options(words != nullptr ? words : "");
+    host.options = parsed.options;
+    for (const std::string& complaint : parsed.complaints) host.error(complaint);
+  });
+  for (const auto make : {make_partition_guard, make_loopback_keeper, make_lash_engine}) {
+    host.guarded("starting", [&] {
+      if (auto feature = make(host)) plugin->features.push_back(std::move(feature));
+    });
+  }
+  host.info("version " OSMLASH_VERSION " loaded");
+  return plugin;
+}
+
+void destroy(void* plugin) noexcept { delete static_cast<Plugin*>(plugin); }
+
+// The other events can come from any thread, some with the subnet's lock held.
+bool is_sweep_event(osm_epi_event_id_t event) {
+  return event == OSM_EVENT_ID_HEAVY_SWEEP_START || event == OSM_EVENT_ID_HEAVY_SWEEP_DONE ||
+         event == OSM_EVENT_ID_UCAST_ROUTING_DONE || event == OSM_EVENT_ID_SUBNET_UP ||
+         event == OSM_EVENT_ID_STATE_CHANGE;
+}
+
+void report(void* context, osm_epi_event_id_t event, void* /*data*/) noexcept {
+  if (!is_sweep_event(event)) return;
+  const Plugin& plugin = *static_cast<Plugin*>(context);
+  for (const auto& feature : plugin.features) {
+    plugin.host.guarded("handling a sweep event", [&] { feature->on_event(event); });
+  }
+}
+
+}  // namespace
+}  // namespace osmlash
+
+extern "C" {
+__attribute__((visibility("default"))) osm_event_plugin_t osm_event_plugin = {
+    OSM_VERSION, osmlash::create, osmlash::destroy, osmlash::report};
+}

@@ -1,0 +1,1 @@
+osmlash_component(qos osmlash_fabric)

@@ -1,0 +1,1 @@
+osmlash_component(routing osmlash_fabric)

@@ -1,0 +1,1 @@
+osmlash_component(sl2vl osmlash_fabric)

@@ -1,0 +1,14 @@
+find_package(GTest REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit_tests ${sources})
+target_link_libraries(unit_tests PRIVATE osmlash_engine osmlash_qos
+                                         osmlash_loopback GTest::gmock GTest::gtest_main)
+add_test(NAME unit COMMAND unit_tests)
+
+# Fuzz targets and the helpers of the simulator tests each have a folder.
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list ${lists})
+  get_filename_component(folder ${list} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()

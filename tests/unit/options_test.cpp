@@ -1,0 +1,27 @@
+#include "base/options.h"
+
+#include <gmock/gmock.h>
+
+namespace osmlash {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+TEST(Options, TakesOurWordsAndLeavesOtherPlugins) {
+  const auto parsed = parse_options("--port 8 osmlash.max_vls=2\tosmlash.clients=any-sl max_vls=9");
+  EXPECT_EQ(parsed.options.max_vls, 2U);
+  EXPECT_EQ(parsed.options.clients, Clients::AnySl);
+  EXPECT_TRUE(parsed.complaints.empty());
+}
+
+TEST(Options, NamesEachBadWordAndKeepsTheDefault) {
+  const auto parsed = parse_options("osmlash.max_vls=0 osmlash.lopback=off osmlash.clients");
+  EXPECT_EQ(parsed.options.max_vls, Options{}.max_vls);
+  EXPECT_TRUE(parsed.options.loopback);
+  EXPECT_THAT(parsed.complaints, ElementsAre(HasSubstr("1 to 15"), HasSubstr("osmlash.lopback=off"),
+                                             HasSubstr("auto, any-sl, path-sl")));
+}
+
+}  // namespace
+}  // namespace osmlash

@@ -1,0 +1,1 @@
+osmlash_component(verify osmlash_fabric)

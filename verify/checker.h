@@ -1,0 +1,56 @@
+// Judges any set of tables: does every packet arrive, and can buffers wait for each other in a
+// circle? It knows nothing of how the tables were made.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fabric/tables.h"
+
+namespace osmlash {
+
+// The packets that a check assumes to be in the fabric at once.
+struct Traffic {
+  bool on_path_sl = true;      // each pair sends on its PathRecord's SL
+  bool with_replies = true;    // and answers on the SL of the request
+  bool with_switches = true;   // switches are endpoints too, not only hosts
+  bool with_multicast = true;  // every tree in the tables carries packets, from every member
+  SlSet unasked_sls = 0;       // SLs on which hosts also send to any endpoint, without asking
+  SlSet deliberate_drops = 0;  // SLs for which meeting VL15 is no fault
+};
+
+struct LidPair {
+  Lid source{};
+  Lid destination{};
+};
+
+// A buffer of a credit loop. It waits for the next one in the loop.
+struct LoopStep {
+  LinkId link{};
+  Vl vl{};
+  std::optional<LidPair> pair;  // packets of this pair hold the buffer while they wait,
+  std::optional<Lid> mlid;      // or else packets of this group
+};
+
+struct Verdict {
+  std::uint64_t lost_pairs = 0;     // source endpoint and destination LID, within one island
+  std::uint64_t dropped_turns = 0;  // places where traffic meets VL15 or a VL that is not operated
+  std::vector<LidPair> lost_examples;
+  std::vector<std::string> drop_examples;
+  std::vector<LoopStep> loop;  // empty if there is none
+  std::uint16_t vls_used = 0;  // bit n: some traffic is on VL n between two switches
+
+  bool sound() const { return lost_pairs == 0 && dropped_turns == 0 && loop.empty(); }
+};
+
+// The verdict is the same for any number of threads.
+Verdict check(const Fabric& fabric, const SwitchGraph& graph, const Tables& tables,
+              const Traffic& traffic, unsigned threads = 1);
+
+// One printable line per finding, and a loop link by link, with switch names, ports and VLs.
+std::vector<std::string> describe(const Fabric& fabric, const SwitchGraph& graph,
+                                  const Verdict& verdict);
+
+}  // namespace osmlash
