@@ -1,0 +1,35 @@
+// Routings as folders of files, under the names and in the formats of OpenSM's own dumps.
+// docs/files.md describes them.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "fabric/tables.h"
+
+namespace osmlash {
+
+struct RoutingDumps {
+  explicit RoutingDumps(Fabric dumped) : fabric(std::move(dumped)), graph(fabric) {}
+
+  Fabric fabric;
+  SwitchGraph graph;
+  Tables tables;
+
+  bool has_path_sls = false;             // else every path is on SL 0
+  bool has_sl2vl = false;                // else every SL is on VL 0
+  bool has_multicast = false;            // else there are no trees
+  std::vector<std::string> not_checked;  // a sentence for each thing that a missing file hides
+};
+
+// Reads what OpenSM dumped, with any routing engine, or what write_routing_dumps wrote. Throws
+// std::runtime_error if the cabling or the forwarding tables are missing, or a file is damaged.
+RoutingDumps read_routing_dumps(const std::filesystem::path& folder);
+
+// Writes all that ibdmchk, `opensm -R file` and read_routing_dumps need, and creates the folder if
+// need be. Throws std::runtime_error.
+void write_routing_dumps(const std::filesystem::path& folder, const Fabric& fabric,
+                         const SwitchGraph& graph, const Tables& tables);
+
+}  // namespace osmlash
