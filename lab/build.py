@@ -1,21 +1,25 @@
 """Where the programs under test are, and what their sanitizers need."""
+import os
 import re
 import subprocess
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-SUPPRESSIONS = Path(__file__).parent
+PACKAGE = Path(__file__).resolve().parent
 
 
 @dataclass(frozen=True)
 class Build:
     command: Path  # the osmlash executable
     plugin_folder: Path  # holds libosmlash.so
+    tools_folder: Path  # holds what lab/CMakeLists.txt builds
 
     @staticmethod
-    def in_folder(folder: Path) -> "Build":
-        return Build(folder.resolve() / "osmlash", folder.resolve())
+    def from_environment() -> "Build":
+        """The build folder OSMLASH_BUILD, or else the checkout's build/."""
+        folder = Path(os.environ.get("OSMLASH_BUILD", PACKAGE.parent / "build")).resolve()
+        return Build(folder / "osmlash", folder, folder)
 
     @cached_property
     def runtimes(self) -> list[str]:
@@ -34,9 +38,8 @@ class Build:
         """Each report goes to a file whose name starts with `reports`."""
         return {
             # OpenSM and the simulator's library both leak.
-            "ASAN_OPTIONS":
-                f"log_path={reports}:detect_leaks=0:suppressions={SUPPRESSIONS}/asan.supp",
+            "ASAN_OPTIONS": f"log_path={reports}:detect_leaks=0:suppressions={PACKAGE}/asan.supp",
             "UBSAN_OPTIONS": f"log_path={reports}:print_stacktrace=1",
-            "TSAN_OPTIONS": f"log_path={reports}:suppressions={SUPPRESSIONS}/tsan.supp"
+            "TSAN_OPTIONS": f"log_path={reports}:suppressions={PACKAGE}/tsan.supp"
                             ":ignore_noninstrumented_modules=1",
         }

@@ -103,7 +103,7 @@ class Ibsim:
     def start(self, settings: Settings, folder: Path | None = None) -> OpenSm:
         """Starts an opensm, and does not wait for it to sweep."""
         env = self.environment(settings.host, settings.preload, bool(settings.plugins))
-        env["LD_LIBRARY_PATH"] = str(self.build.plugin_folder)
+        env["LD_LIBRARY_PATH"] = f"{self.build.plugin_folder}:{self.build.tools_folder}"
         manager = OpenSm(settings, folder or self.folder / f"opensm{len(self.managers)}", env,
                          self.process, self.release)
         self.managers.append(manager)

@@ -8,7 +8,6 @@
 
 The rest is in lab/ibsim.py (console, run, osmlash) and lab/opensm.py (log, hangup, restart).
 """
-import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -23,8 +22,8 @@ __all__ = ["BUILD", "BUILD_DIR", "ROOT", "LabError", "OpenSm", "Simulate", "Simu
            "ring"]
 
 ROOT = Path(__file__).resolve().parents[2]
-BUILD_DIR = Path(os.environ.get("OSMLASH_BUILD", ROOT / "build")).resolve()
-BUILD = Build.in_folder(BUILD_DIR)
+BUILD = Build.from_environment()
+BUILD_DIR = BUILD.plugin_folder
 
 
 class Simulator(Ibsim):

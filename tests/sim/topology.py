@@ -66,3 +66,18 @@ class Topology:
 def ring(size: int) -> Topology:
     """Port 1 of switch Sn leads to port 2 of the next, and port 3 to host Hn."""
     return Topology(" ".join(f"H{n}-S{n}:3 S{n}:1-S{(n + 1) % size}:2" for n in range(size)))
+
+
+def torus(width: int, height: int) -> Topology:
+    """Switch Sn has host Hn on port 5. Port 1 leads along its row and port 3 to the next row."""
+    count = width * height
+    return Topology(" ".join(
+        f"H{n}-S{n}:5 S{n}:1-S{n - n % width + (n + 1) % width}:2 S{n}:3-S{(n + width) % count}:4"
+        for n in range(count)))
+
+
+def fat_tree(leaves: int, spines: int) -> Topology:
+    """Leaf Sn has hosts H2n and H2n+1 on ports 1 and 2. The spines follow the leaves."""
+    hosts = [f"H{n}-S{n // 2}" for n in range(2 * leaves)]
+    return Topology(" ".join(hosts + [f"S{leaf}-S{leaves + spine}"
+                                      for leaf in range(leaves) for spine in range(spines)]))

@@ -1,0 +1,100 @@
+"""Random faults and returns. OSMLASH_SOAK_STEPS and OSMLASH_SOAK_SEED vary the run."""
+import os
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from oracle import assert_sound
+from packets import exchange, path_query
+from simulator import BUILD, OpenSm, Simulate, Simulator
+from test_repair import start_standby
+from topology import End, Topology, torus
+
+STEPS = int(os.environ.get("OSMLASH_SOAK_STEPS", 16))
+SEED = int(os.environ.get("OSMLASH_SOAK_SEED", 1))
+MOST_FAULTS = 5
+MEMORY_SLACK_KIB = 2048
+# Both managers are on this switch. It never fails, or they would each take a part of the fabric.
+HOME = "S0"
+
+
+class Faults:
+    """Fails and returns cables, switches and hosts. A cable is out while any fault covers it."""
+
+    def __init__(self, topology: Topology, dice: random.Random) -> None:
+        self._dice = dice
+        self._cables = [(near, far) for near, far in topology.cables
+                        if not (near[0] in topology.hosts and far[0] == HOME)]
+        self._kinds: list[list[End | str]] = [
+            [near for near, _ in self._cables if near[0] in topology.switches],
+            [name for name in topology.switches if name != HOME],
+            [near[0] for near, _ in self._cables if near[0] in topology.hosts]]
+        self._failed: list[End | str] = []
+
+    def _cables_out(self) -> list[tuple[End, End]]:
+        return [(near, far) for near, far in self._cables
+                if {near, near[0], far[0]} & set(self._failed)]
+
+    def next_commands(self) -> list[str]:
+        before = self._cables_out()
+        if self._dice.randrange(MOST_FAULTS) < len(self._failed):
+            self._failed.remove(self._dice.choice(self._failed))
+        else:
+            self._failed.append(self._dice.choice(self._dice.choice(self._kinds)))
+        after = self._cables_out()
+        return ([f'Unlink "{a}"[{m}]' for (a, m), far in after if ((a, m), far) not in before]
+                + [f'Link "{a}"[{m}] "{b}"[{n}]' for (a, m), (b, n) in before
+                   if ((a, m), (b, n)) not in after])
+
+
+def disturb(sim: Simulator, sm: OpenSm, commands: list[str], lossy: str | None) -> None:
+    if lossy:
+        sim.console(f'Error "{lossy}" 20')
+    since = len(sm.log)
+    for command in commands:
+        sim.console(command)
+    if lossy:
+        sm.console("resweep heavy")
+        sm.wait_for("SUBNET UP|Errors during initialization", since)
+        sim.console(f'Error "{lossy}" 0')
+    # A trap can be lost on a broken route. OpenSM's periodic sweep, which is off, makes up for it.
+    sm.console("resweep heavy" if lossy else "resweep light")
+    sm.settle()
+
+
+@pytest.mark.parametrize("clients", ["auto", "path-sl"])
+def test_soak(simulate: Simulate, clients: str) -> None:
+    dice = random.Random(f"{SEED} {clients}")
+    topology = torus(5, 3).add(f"H15-{HOME} S3-S4")
+    faults = Faults(topology, dice)
+    options = f"osmlash.clients={clients}"
+    sim = simulate(topology)
+    sm = sim.opensm("-R", "lash", "--priority", "9", options=options, host="H0")
+    lids = [sim.lid(node) for node in topology.nodes]
+    memory: list[int] = []
+
+    with ThreadPoolExecutor(1) as pool:
+        for step in range(STEPS):
+            if step == STEPS // 4:
+                standby = start_standby(sim, "H15", options)
+                sm.kill()
+                sm = standby
+                sm.wait_up()
+            assert sm.settings.host is not None
+            sm_lid = sim.lid(sm.settings.host)
+            queries = [path_query(sm_lid, *dice.sample(lids, 2)) for _ in range(300)]
+            asking = pool.submit(exchange, sim, queries, sm.settings.host)
+            commands = faults.next_commands()
+            lossy = dice.choice(topology.switches[1:]) if dice.random() < 0.2 else None
+            print(step, commands, lossy)
+            disturb(sim, sm, commands, lossy)
+            if dice.random() < 0.2:
+                sm.hangup()
+            assert all(asking.result()), "a PathRecord query got no answer"
+            assert_sound(sim, sm)
+            memory.append(sm.process.resident_kib())
+
+    print(f"resident: {memory[STEPS // 2]} KiB halfway, {memory[-1]} KiB at the end")
+    if not BUILD.runtimes:  # sanitizers hold on to freed memory
+        assert memory[-1] <= memory[STEPS // 2] + MEMORY_SLACK_KIB
