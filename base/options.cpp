@@ -38,7 +38,7 @@ void apply(Options& options, std::string_view key, std::string_view value) {
   if (key == "max_vls") {
     options.max_vls = number(value, 1, limits::max_data_vls);
   } else if (key == "threads") {
-    options.threads = number(value, 0, 64);
+    options.threads = number(value, 0, limits::max_threads);
   } else if (key == "clients") {
     options.clients = choice<Clients>(value, client_names);
   } else if (key == "partitions") {
