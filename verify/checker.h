@@ -11,10 +11,11 @@
 
 namespace osmlash {
 
-// The packets that a check assumes to be in the fabric at once.
+// The packets that a check assumes to be in the fabric at once. A dropped packet goes no further,
+// and those of a lost pair are left out. A tree's members are the endpoints on its ports.
 struct Traffic {
   bool on_path_sl = true;      // each pair sends on its PathRecord's SL
-  bool with_replies = true;    // and answers on the SL of the request
+  bool with_replies = true;    // every request, asked for or not, is answered on its SL
   bool with_switches = true;   // switches are endpoints too, not only hosts
   bool with_multicast = true;  // every tree in the tables carries packets, from every member
   SlSet unasked_sls = 0;       // SLs on which hosts also send to any endpoint, without asking
@@ -35,8 +36,9 @@ struct LoopStep {
 };
 
 struct Verdict {
-  std::uint64_t lost_pairs = 0;     // source endpoint and destination LID, within one island
-  std::uint64_t dropped_turns = 0;  // places where traffic meets VL15 or a VL that is not operated
+  std::uint64_t lost_pairs = 0;  // source endpoint and destination LID, within one island
+  std::uint64_t dropped_turns =
+      0;  // out-ports where traffic meets VL15 or a VL that is not operated
   std::vector<LidPair> lost_examples;
   std::vector<std::string> drop_examples;
   std::vector<LoopStep> loop;  // empty if there is none
@@ -45,7 +47,9 @@ struct Verdict {
   bool sound() const { return lost_pairs == 0 && dropped_turns == 0 && loop.empty(); }
 };
 
-// The verdict is the same for any number of threads.
+// The verdict is the same for any number of threads. A host's port and port 0 of a switch are
+// out-ports like any other. One that sends multicast back into its own switch counts as dropping.
+// Throws std::invalid_argument if the tables do not have the dimensions of the graph.
 Verdict check(const Fabric& fabric, const SwitchGraph& graph, const Tables& tables,
               const Traffic& traffic, unsigned threads = 1);
 
