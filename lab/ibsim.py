@@ -10,16 +10,16 @@ from typing import Self
 
 from lab.build import Build
 from lab.opensm import OpenSm, Settings
-from lab.process import LabError, Process
+from lab.process import LabError, Process, TimedOut
 
 PROMPT = "sim> "
 LID_SPACE = 49152
-SIMULATOR_SOURCES = ("lib/*/umad2sim", "lib*/umad2sim", "local/lib*/umad2sim")
+LIBRARY_FOLDERS = ("lib/*/umad2sim", "lib*/umad2sim", "local/lib*/umad2sim")
 
 
 def umad2sim() -> Path:
     """The library that sends a program's management packets to ibsim instead of to hardware."""
-    for pattern in SIMULATOR_SOURCES:
+    for pattern in LIBRARY_FOLDERS:
         for library in Path("/usr").glob(f"{pattern}/libumad2sim.so"):
             return library
     raise LabError("libumad2sim.so is missing: install ibsim-utils")
@@ -89,7 +89,7 @@ class Ibsim:
                 command, env=self.environment(host, preload, ours) | dict(env or {}), input=stdin,
                 cwd=self.folder, capture_output=True, errors="replace", timeout=self.timeout)
         except subprocess.TimeoutExpired as expired:
-            raise LabError(f"timed out waiting for {command[0]}") from expired
+            raise TimedOut(f"timed out waiting for {command[0]}") from expired
         if check and result.returncode != 0:
             raise LabError(f"{' '.join(map(str, command))} exited with {result.returncode}\n"
                            f"{result.stdout}{result.stderr}")

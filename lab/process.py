@@ -1,7 +1,9 @@
 """Programs that run in the background and write to a file."""
 import re
+import shutil
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -11,6 +13,22 @@ POLL_SECONDS = 0.005
 
 class LabError(Exception):
     """A program under our control died, hung or refused its input."""
+
+
+class TimedOut(LabError):
+    pass
+
+
+def run_main(main: Callable[[], int]) -> int:
+    """Turns failures into a message and an exit code, and cleans up after SIGTERM too."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return main()
+    except (LabError, OSError) as problem:
+        print(f"error: {problem}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
 
 
 def read_text(path: Path) -> str:
@@ -26,6 +44,8 @@ class Process:
                  timeout: float) -> None:
         self.name = name
         self.timeout = timeout
+        if shutil.which(command[0], path=env["PATH"]) is None:
+            raise LabError(f"{command[0]} is not installed")
         self._output = folder / f"{name}.out"
         with self._output.open("wb") as output:
             self._child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=output,
@@ -60,7 +80,7 @@ class Process:
                 raise LabError(f"{self.name} exited with {self.exit_code} before {what}\n"
                                + last_lines(self.output))
             if waited > (timeout or self.timeout):
-                raise LabError(f"timed out waiting for {what}")
+                raise TimedOut(f"timed out waiting for {what}")
             time.sleep(min(0.1, max(POLL_SECONDS, waited / 20)))
 
     def converse(self, line: str, prompt: str) -> str:

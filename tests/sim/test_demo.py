@@ -1,0 +1,54 @@
+"""The demo and the benchmark, run as a user runs them."""
+import gzip
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from simulator import ROOT, ring
+
+
+def run(module: str, *args: str | Path) -> "subprocess.CompletedProcess[str]":
+    return subprocess.run([sys.executable, "-m", module, *args], cwd=ROOT, capture_output=True,
+                          text=True, timeout=300)
+
+
+def rows(text: str, label: str) -> list[list[str]]:
+    return [[cell.strip() for cell in line.split("|")[2:-1]]
+            for line in text.splitlines() if line.startswith(f"| {label}")]
+
+
+def test_the_demo_shows_the_difference_on_a_captured_dump(tmp_path: Path) -> None:
+    capture = "Welcome\r\n$ ibnetdiscover\r\n" + str(ring(5)).replace("\n", "\r\n")
+    dump = tmp_path / "my fabric.topo.gz"
+    dump.write_bytes(gzip.compress(capture.encode()))
+    result = run("lab.demo", dump)
+    assert result.returncode == 0, result.stderr
+    assert "osmlash: routed 5 switches and 5 hosts" in result.stdout
+    assert rows(result.stdout, "Hosts that ask") == [["CREDIT LOOP", "safe", "safe"]]
+    assert rows(result.stdout, "Hosts that always") == [["CREDIT LOOP", "CREDIT LOOP", "safe"]]
+
+
+def test_the_demo_names_what_is_wrong_with_its_input(tmp_path: Path) -> None:
+    cut = tmp_path / "cut.topo"
+    cut.write_text(str(ring(5))[:300])
+    for fabric, message in [(cut, r"cut\.topo:\d+: "), (tmp_path / "none", "No such file"),
+                            ("blob:3", "blob")]:
+        result = run("lab.demo", str(fabric))
+        assert result.returncode == 2
+        assert re.match(f"error: .*{message}", result.stderr)
+
+
+def test_the_benchmark_has_a_row_for_each_engine() -> None:
+    result = run("bench", "torus:4x4 hosts=2")
+    assert result.returncode == 0, result.stderr
+    table = rows(result.stdout, "torus")
+    assert [row[0] for row in table] == ["osmlash", "lash", "dfsssp", "nue", "minhop"] * 2
+    first, repaired = table[0], table[5]
+    assert 0 < float(first[5]) <= 1 and first[-1] == "none"
+    assert repaired[2] != "0.00%" and repaired[3] == "0.00%"
+
+
+def test_the_benchmark_reports_a_fallback() -> None:
+    result = run("bench", "ring:8", "-e", "lash", "--conf", "lash_start_vl 7")
+    assert rows(result.stdout, "ring")[0][:2] == ["lash", "fell back to minhop"]
