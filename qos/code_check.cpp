@@ -67,15 +67,22 @@ class CodeCheck {
                                     scale_.setting(meant->number))};
     }
     if (meant != nullptr) {
-      return {meant->number, fmt::format("is not a code: {} takes a code, not {}, and {} is {}",
-                                         scale_.flag, scale_.unit, scale_.meaning(meant->number),
-                                         scale_.setting(meant->number))};
+      return {meant->number,
+              fmt::format("looks like {}, but must be a code: {} is {}", scale_.unit,
+                          scale_.meaning(meant->number), scale_.setting(meant->number))};
     }
     const unsigned lowest = scale_.codes.front().number;
     const std::string range = fmt::format("the codes run from {} to {}", lowest, highest_);
     if (!number.found) return {scale_.fallback, "is not a number: " + range};
     if (number.value >= lowest) return {scale_.fallback, "is not a code: " + range};
     return {number.value == 0 ? scale_.fallback : lowest, "is a reserved code: " + range};
+  }
+
+  // OpenSM keeps six bits as the code, and takes the seventh to mean "whatever is available".
+  std::string effect_of(std::uint64_t value) const {
+    if ((value & 0x40) != 0) return "whatever the slowest port has";
+    const auto code = static_cast<unsigned>(value & 0x3f);
+    return is_legal(code) ? scale_.meaning(code) : "no group";
   }
 
   unsigned legal_code(const Entry& written) {
@@ -93,8 +100,8 @@ class CodeCheck {
     const Guess meant = guess(number);
     const unsigned code = members_.within_reach(meant.code);
     repair(written, code,
-           fmt::format("{} {}; write {}{}", in_quotes(written.whole), meant.explanation,
-                       described(code),
+           fmt::format("{} {}; unrepaired, it gives {}; write {}{}", in_quotes(written.whole),
+                       meant.explanation, effect_of(number.value), described(code),
                        code == meant.code ? "" : ", the most with which every member can join"));
     return code;
   }

@@ -42,10 +42,13 @@ std::optional<std::string> from_utf16(std::string bytes) {
 
 }  // namespace
 
+bool has_utf16_mark(std::string_view bytes) {
+  return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+}
+
 PlainText plain_text(std::string_view bytes) {
   PlainText plain;
-  const bool utf16 = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
-  const auto decoded = utf16 ? from_utf16(std::string(bytes)) : std::nullopt;
+  const auto decoded = has_utf16_mark(bytes) ? from_utf16(std::string(bytes)) : std::nullopt;
   if (decoded) {
     bytes = *decoded;
     plain.undone.emplace("UTF-16 encoding", 0);

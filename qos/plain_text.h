@@ -14,6 +14,9 @@ struct PlainText {
   std::map<std::string_view, std::size_t> undone;
 };
 
+bool has_utf16_mark(std::string_view bytes);
+
+// UTF-16 that cannot be decoded keeps its mark.
 PlainText plain_text(std::string_view bytes);
 
 }  // namespace osmlash::qos

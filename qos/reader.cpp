@@ -45,6 +45,11 @@ class Reader {
       text.remove_prefix(line_.whole.size());
       read_line();
     }
+    // OpenSM would take the membership that is cut off as full.
+    if (state_ == State::InBody && last_code_.ends_with('=')) {
+      reject(end_of(last_code_),
+             "the file ends after '=', so it is cut short; finish the definition");
+    }
     if (state_ == State::InBody) {
       result_.unfinished = true;
       findings_.warn("unfinished", end_of(last_code_),

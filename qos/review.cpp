@@ -14,6 +14,11 @@ namespace osmlash::qos {
 namespace {
 
 bool is_readable(std::string_view text, Findings& findings) {
+  if (has_utf16_mark(text)) {
+    findings.reject("encoding", start_of(text),
+                    "the file is UTF-16 that is damaged or cut short; save it again as UTF-8");
+    return false;
+  }
   if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos) {
     findings.reject("encoding", text.substr(nul, 1),
                     "the file has a NUL byte, so it is damaged or in an encoding such as UTF-16; "

@@ -33,9 +33,8 @@ std::string flags_of(const GroupFlags& flags) {
 }  // namespace
 
 std::string write_for_opensm(const std::vector<Definition>& definitions) {
-  // To OpenSM, a file without a definition means that all ports are full members.
-  if (definitions.empty()) return "Default=0x7fff:NONE;\n";
-  std::string text;
+  // This adds nothing, but a file without any definition makes all ports full members.
+  std::string text = "Default=0x7fff:NONE;\n";
   for (const Definition& definition : definitions) {
     text += title_of(definition) + (definition.ipoib ? ",ipoib" : "") +
             (definition.index0 ? ",indx0" : "") + flags_of(definition.flags) + ":\n";

@@ -86,6 +86,8 @@ TEST_F(PartitionGuard, AFileCutInsideADefinitionIsHeldBack) {
 TEST_F(PartitionGuard, WithNoLastGoodFileOnlySoundDefinitionsApply) {
   write("Default=0x7fff ALL=full;\nb=2:3=full;\n");
   EXPECT_EQ(decide().for_opensm, copy_of("b=2:3=full;"));
+  write("b=2:3=full;\nDefault=0x7fff:ALL=");
+  EXPECT_EQ(decide().for_opensm, copy_of("b=2:3=full;"));
   EXPECT_FALSE(fs::exists(stored()));
 }
 

@@ -74,6 +74,12 @@ TEST(PartitionCodes, ARateThatSaysNothingRunsAtOneThatAllCanJoin) {
   }
 }
 
+TEST(PartitionCodes, AMessageSaysWhatOpenSmMakesOfTheValue) {
+  EXPECT_THAT(messages(with_flags("rate=40")), HasSubstr("it gives no group"));
+  EXPECT_THAT(messages(with_flags("rate=400")), HasSubstr("it gives 100 Gb/s"));
+  EXPECT_THAT(messages(with_flags("rate=100")), HasSubstr("it gives whatever the slowest"));
+}
+
 TEST(PartitionCodes, ARateInGigabitsNamesItsCode) {
   for (const auto& [gbps, code] : {std::pair{40, 7U}, {56, 12U}, {100, 16U}, {400, 21U}}) {
     const std::string text = with_flags(fmt::format("rate={}", gbps));
@@ -145,6 +151,12 @@ TEST(PartitionGroups, EachThatOpenSmWouldSkipIsAnError) {
   EXPECT_THAT(messages("a=1,ipoib:mgid=ff12:401b:8002::1\nALL;"),
               HasSubstr("write mgid=ff12:401b:8001::1"));
   EXPECT_THAT(messages("a=1,ipoib:;\na=1,ipoib,rate=2:ALL;"), HasSubstr("defined earlier"));
+}
+
+TEST(PartitionGroups, TheBroadcastGroupIsLinkLocalAndSetsTheCodesForIpoib) {
+  EXPECT_EQ(review(with_flags("scope=5"), {}).groups.begin()->first, Mgid::broadcast(default_pkey));
+  EXPECT_THAT(messages("a=1,ipoib:;\na=1,rate=2:mgid=ff12:401b::1\nALL;"),
+              AllOf(StartsWith("2:12: warning"), HasSubstr("differs from the broadcast group")));
 }
 
 TEST(PartitionRanges, SlScopeAndPKey) {
@@ -273,6 +285,15 @@ TEST(PartitionReader, RunningOutOfPKeysIsAnErrorAsItIsToOpenSm) {
   for (std::uint16_t key = 1; key < raw(default_pkey); ++key)
     full.partitions_in_force[PKey{key}] = "old";
   EXPECT_THAT(messages("new:ALL;", full), HasSubstr("no P_Key is left"));
+}
+
+TEST(PartitionFix, KeepsItsPromisesOnWhatTheFuzzerFound) {
+  for (const char* bytes : {
+           "a=1:\nmgid=ff12:x,sl=1",  // a ';' added here would make OpenSM fail
+           "\xff\xfez=1:1;",          // UTF-16 of odd length
+       }) {
+    EXPECT_EQ(broken_promise(bytes), "") << bytes;
+  }
 }
 
 TEST(PartitionFix, KeepsCommentsAndWhatItCannotCure) {
