@@ -1,1 +1,2 @@
-osmlash_component(loopback osmlash_fabric)
+find_library(IBUMAD_LIBRARY ibumad REQUIRED)
+osmlash_component(loopback osmlash_base ${IBUMAD_LIBRARY} ${CMAKE_DL_LIBS})
