@@ -48,13 +48,15 @@ std::optional<NodeId> FabricDraft::find(const std::string& id) const {
   return found->second;
 }
 
-Port& FabricDraft::grow_to(PortRef at) {
+void FabricDraft::set_address(PortRef at, Guid guid, Lid lid) {
   auto& ports = fabric_.nodes[at.node].ports;
   if (raw(at.port) >= ports.size()) {
     count_ports(raw(at.port) + 1U - ports.size());
     ports.resize(raw(at.port) + 1U);
   }
-  return ports[at.port];
+  Port& port = ports[fabric_.nodes[at.node].is_switch() ? PortNumber{0} : at.port];
+  port.guid = guid;
+  port.lid = lid;
 }
 
 void FabricDraft::count_ports(std::size_t added) {

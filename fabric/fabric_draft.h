@@ -32,8 +32,8 @@ class FabricDraft {
   std::optional<NodeId> find(const std::string& id) const;
   bool has_guid(Guid guid) const { return by_guid_.contains(guid); }
   Node& node(NodeId id) { return fabric_.nodes[id]; }
-  // For forms that do not say how many ports a node has.
-  Port& grow_to(PortRef at);
+  // On a switch this sets the address of port 0. The node grows if it has too few ports.
+  void set_address(PortRef at, Guid guid, Lid lid);
 
   void add_cable_end(CableEnd end);
 

@@ -239,10 +239,7 @@ class TopologyReader {
       node = draft_.add_node(own->id(), own->kind, guid, *names, 0);
     }
     end.at = {*node, own->port};
-    draft_.grow_to(end.at);
-    Port& addressed = draft_.grow_to(own->kind == NodeKind::Switch ? PortRef{*node, {}} : end.at);
-    addressed.guid = own->guid;
-    addressed.lid = own->lid;
+    draft_.set_address(end.at, own->guid, own->lid);
     if (peer) {
       end.peer_id = peer->id();
       end.peer_port = peer->port;
