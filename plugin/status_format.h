@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "engine/plan.h"
+
+namespace osmlash {
+
+struct Status {
+  std::int64_t time = 0;  // seconds since 1970
+  std::string sm_state;
+  bool subnet_up = false;
+  std::string engine;  // empty: none has routed
+  std::uint64_t sweeps = 0;
+  std::size_t switches = 0;
+  std::size_t hosts = 0;
+  const Plan* plan = nullptr;  // null unless our routing is in force
+};
+
+std::string status_as_json(const Status& status);
+std::string status_as_prometheus(const Status& status);
+
+}  // namespace osmlash
