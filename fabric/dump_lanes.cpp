@@ -188,6 +188,16 @@ class LanesReader {
     }
     dumps_.tables.path_sls = std::move(sls_);
     dumps_.graph = SwitchGraph(dumps_.fabric);  // its links hold VL counts too
+    set_group_sls();
+  }
+
+  void set_group_sls() {
+    if (dumps_.has_multicast && dumps_.tables.multicast.empty() && !group_sls_.empty()) {
+      dumps_.not_checked.push_back(fmt::format(
+          "Multicast is not checked: {} is empty. Either no group has members yet, or OpenSM was "
+          "rewriting the file.",
+          mcfdbs_file));
+    }
     std::size_t newer = 0;
     for (MulticastTree& tree : dumps_.tables.multicast) {
       const auto found = group_sls_.find(tree.mlid);

@@ -207,7 +207,11 @@ void write_routing_dumps(const fs::path& folder, const Fabric& fabric, const Swi
   write(dump::mcfdbs_file, dump::write_mcfdbs);
   write(dump::lanes_file, dump::write_lanes);
   write(dump::ibdmchk_sl2vl_file, dump::write_ibdmchk_sl2vl);
-  write(dump::ibdmchk_path_sl_file, dump::write_ibdmchk_path_sls);
+  if (graph.endpoints.size() * graph.lid_limit <= limits::max_ibdmchk_paths) {
+    write(dump::ibdmchk_path_sl_file, dump::write_ibdmchk_path_sls);
+  } else {
+    fs::remove(folder / dump::ibdmchk_path_sl_file);
+  }
 }
 
 }  // namespace osmlash

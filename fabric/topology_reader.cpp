@@ -183,8 +183,9 @@ class TopologyReader {
     const auto peer_id = take_quoted(line);
     if (!peer_id) throw lines_.error("the peer's id has no closing quote; is the file cut short?");
     end.peer_id = *peer_id;
-    end.peer_port =
-        line.take("[") ? expect_port(line, "the peer's port", limits::max_port) : PortNumber{1};
+    // Only the short form, which has no port GUIDs, may leave the peer's port out.
+    end.peer_port = line.take("[") || guid ? expect_port(line, "the peer's port", limits::max_port)
+                                           : PortNumber{1};
 
     const std::string_view before_name = line.until("\"").value_or(line.rest());
     line.until_last("\"");

@@ -74,9 +74,10 @@ double measure_bandwidth(const SwitchGraph& graph, const ForwardingTables& forwa
   std::ranges::copy_if(graph.endpoints, std::back_inserter(hosts), &Endpoint::is_host);
   const std::size_t flows = hosts.size() - hosts.size() % 2;
   if (flows == 0) return 0;
+  std::ranges::sort(hosts, {}, &Endpoint::base_lid);
 
   Pairing pairing(graph, forwarding);
-  std::mt19937 random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the figure must be repeatable
+  std::mt19937 random(1);
   double sum = 0;
   for (unsigned round = 0; round < limits::bandwidth_pairings; ++round) {
     std::ranges::shuffle(hosts, random);

@@ -99,6 +99,18 @@ TEST(Dumps, SaysWhatEachMissingFileHides) {
   folder.expect_refusal("dir has no opensm-lfts.dump or opensm.fdbs");
 }
 
+TEST(Dumps, SaysWhenTreesAndGroupsDoNotMatch) {
+  Folder folder = folder_of(ring_with_hosts(1, 1));
+  std::string& lanes = folder.files[dump::lanes_file];
+  lanes.insert(lanes.rfind("end"), "multicast 0xc000 0x0004\n");
+  EXPECT_THAT(folder.read().not_checked, ElementsAre(HasSubstr("opensm.mcfdbs is empty")));
+
+  folder.files[dump::mcfdbs_file] = "Switch 0x100000\n0xC000 : 0x003\n0xC001 : 0x000  0x003\n";
+  const RoutingDumps read = folder.read();
+  EXPECT_EQ(read.tables.multicast.at(0).sls, 0b100);
+  EXPECT_THAT(read.not_checked, ElementsAre(HasSubstr("since the last sweep (1)")));
+}
+
 TEST(Dumps, DoesNotBelieveLanesLeftFromAnotherRouting) {
   Folder folder = folder_of(ring_with_hosts(3, 1));
   std::string& lfts = folder.files[dump::lfts_file];

@@ -1,0 +1,13 @@
+# Needs clang and -DOSMLASH_FUZZ=ON. docs/files.md has the commands.
+if(NOT OSMLASH_FUZZ)
+  return()
+endif()
+
+# The sources are compiled again here, so that the fuzzer sees their coverage.
+file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/fabric/*.cpp
+     ${PROJECT_SOURCE_DIR}/verify/*.cpp)
+add_executable(fuzz_topology fuzz_topology.cpp ${sources})
+target_link_libraries(fuzz_topology PRIVATE osmlash_base)
+set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+target_compile_options(fuzz_topology PRIVATE ${sanitizers} -D_GLIBCXX_ASSERTIONS)
+target_link_options(fuzz_topology PRIVATE ${sanitizers})
