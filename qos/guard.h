@@ -17,7 +17,7 @@ enum class Level : std::uint8_t { Info, Warning, Error };
 struct Note {
   Level level = Level::Info;
   std::string text;
-  auto operator<=>(const Note&) const = default;
+  auto operator<=>(const Note&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 struct Decision {

@@ -34,7 +34,7 @@ struct Mgid {
   // The group whose rate and MTU this IP group must share.
   Mgid its_broadcast() const;
 
-  auto operator<=>(const Mgid&) const = default;
+  auto operator<=>(const Mgid&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 }  // namespace osmlash::qos

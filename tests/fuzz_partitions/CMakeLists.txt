@@ -1,5 +1,8 @@
 # Needs clang and -DOSMLASH_FUZZ=ON. docs/partitions.md has the commands.
 if(NOT OSMLASH_FUZZ)
+  # Never built: it tells clang-tidy how to compile the file.
+  add_library(fuzz_partitions_lint OBJECT EXCLUDE_FROM_ALL fuzz_partitions.cpp)
+  target_link_libraries(fuzz_partitions_lint PRIVATE osmlash_qos)
   return()
 endif()
 
