@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <set>
 #include <span>
 
@@ -131,7 +132,7 @@ DatConf make_dat_conf(DatVersion version, std::vector<LocalPort> ports,
   for (const Provider& provider : providers) host.add_default_entry(provider, conf.entries);
   for (const Provider& provider : providers) host.add_port_entries(provider, conf.entries);
   for (const Provider& provider : providers) host.add_netdev_entries(provider, conf.entries);
-  std::ranges::stable_partition(conf.entries, &DatEntry::is_active);
+  std::ranges::stable_sort(conf.entries, std::greater(), &DatEntry::is_active);
   if (host.netdevs.empty() && !conf.entries.empty()) {
     conf.warnings.emplace_back(
         "this host has no IPoIB interface, so there is no cma entry (modprobe ib_ipoib)");
