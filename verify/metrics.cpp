@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -26,7 +25,8 @@ struct HostGroup {
 std::vector<HostGroup> group_hosts(const SwitchGraph& graph, const Tables& tables) {
   std::vector<HostGroup> groups;
   std::map<std::tuple<SwitchId, unsigned, std::size_t>, std::size_t> positions;
-  for (const Endpoint& host : graph.endpoints | std::views::filter(&Endpoint::is_host)) {
+  for (const Endpoint& host : graph.endpoints) {
+    if (!host.is_host()) continue;
     const unsigned row = row_of(tables.sl2vl, host.at, host.switch_port);
     const auto [found, added] =
         positions.try_emplace({host.at, row, tables.path_sls.group(host.base_lid)}, groups.size());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 namespace osmlash::verify {
 namespace {
@@ -61,29 +62,60 @@ RouteTree::RouteTree(const SwitchGraph& graph, const Wiring& wiring,
       forwarding_(forwarding),
       hops_(graph.switches.size() + 1),
       feeders_(hops_.size()),
+      depths_(hops_.size(), UINT32_MAX),
       delivers_(hops_.size()),
       order_(hops_.size()) {}
 
 void RouteTree::follow(const Endpoint& destination, Lid lid) {
   const std::span<const PortNumber> ports = forwarding_.toward(lid);
-  const auto nowhere = static_cast<SwitchId>(ports.size());
-  std::ranges::fill(feeders_, 0);
+  std::size_t descents = 0;
   for (const SwitchId sw : graph_.switches.ids()) {
     const Hop hop = wiring_.hop(sw, ports[raw(sw)]);
     hops_[sw] = hop;
-    ++feeders_[hop.next];
+    descents += depths_[hop.next] < depths_[sw] ? 1 : 0;
   }
   const SwitchId root = destination.at;
   const bool root_delivers = ports[raw(root)] == destination.switch_port;
+  // The LIDs of one switch mostly have paths of equal lengths, and then one order serves them all.
+  if (depths_root_ != root || !root_delivers || descents + 1 != ports.size()) {
+    reorder(root, root_delivers);
+  }
+  hops_[root].link_index = static_cast<std::uint8_t>(graph_.switches[root].link_count);
+  hops_[root].port = destination.switch_port;
+}
+
+void RouteTree::reorder(SwitchId root, bool root_delivers) {
+  const std::size_t count = graph_.switches.size();
+  const auto nowhere = static_cast<SwitchId>(count);
+  std::ranges::fill(feeders_, 0);
+  for (const SwitchId sw : graph_.switches.ids()) ++feeders_[hops_[sw].next];
   const bool only_root_ends = root_delivers && feeders_[nowhere] == 1;
   ++feeders_[nowhere];  // so that it is never sorted
   const std::size_t sorted = sort_upstream_first();
 
-  all_deliver_ = only_root_ends && sorted == ports.size();
-  branch_count_ = ports.size() - 1;
-  if (!all_deliver_) keep_delivering(sorted, root, root_delivers);
-  hops_[root].link_index = static_cast<std::uint8_t>(graph_.switches[root].link_count);
-  hops_[root].port = destination.switch_port;
+  all_deliver_ = only_root_ends && sorted == count;
+  branch_count_ = count - 1;
+  depths_root_ = no_switch;
+  if (!all_deliver_) {
+    keep_delivering(sorted, root, root_delivers);
+  } else if (graph_.switches[root].host_count > 2) {
+    sort_deepest_first(root);
+  }
+}
+
+// A counting sort.
+void RouteTree::sort_deepest_first(SwitchId root) {
+  depths_root_ = root;
+  depths_[root] = 0;
+  std::vector<std::uint32_t>& ends = feeders_;  // by depth; all zero after a complete sort
+  for (std::size_t i = branch_count_; i-- > 0;) {
+    ++ends[depths_[order_[i]] = depths_[hops_[order_[i]].next] + 1];
+  }
+  auto position = static_cast<std::uint32_t>(branch_count_ + 1);
+  for (std::size_t depth = 0; position > 0; ++depth) {
+    position -= std::exchange(ends[depth], position) + (depth == 0 ? 1 : 0);
+  }
+  for (const SwitchId sw : graph_.switches.ids()) order_[--ends[depths_[sw]]] = sw;
 }
 
 // Leaves out the switches on a forwarding loop. It has no branch that depends on the tables, as

@@ -56,7 +56,9 @@ class RouteTree {
   }
 
  private:
+  void reorder(SwitchId root, bool root_delivers);
   std::size_t sort_upstream_first();
+  void sort_deepest_first(SwitchId root);
   void keep_delivering(std::size_t sorted, SwitchId root, bool root_delivers);
 
   const SwitchGraph& graph_;
@@ -64,6 +66,8 @@ class RouteTree {
   const ForwardingTables& forwarding_;
   IdVector<SwitchId, Hop> hops_;
   IdVector<SwitchId, std::uint32_t> feeders_;  // switches that forward here and are not yet sorted
+  IdVector<SwitchId, std::uint32_t> depths_;
+  SwitchId depths_root_ = no_switch;  // if set, order_ is by the depths below this switch
   IdVector<SwitchId, std::uint8_t> delivers_;
   std::vector<SwitchId> order_;
   std::size_t branch_count_ = 0;

@@ -14,6 +14,6 @@ inline constexpr std::size_t min_entries_per_check_thread = 400'000;
 // The checker starts no more threads than fit in this much scratch space.
 inline constexpr std::size_t max_check_scratch_bytes = std::size_t{192} << 20;
 // Buffers from which the checker looks for a shorter credit loop than the first it finds.
-inline constexpr std::size_t max_loop_searches = 64;
+inline constexpr std::size_t max_loop_searches = 32;
 
 }  // namespace osmlash::limits

@@ -6,6 +6,7 @@ endif()
 # The sources are compiled again here, so that the fuzzer sees their coverage.
 file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/fabric/*.cpp
      ${PROJECT_SOURCE_DIR}/verify/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(generate|shapes)[^/]*$")
 add_executable(fuzz_topology fuzz_topology.cpp ${sources})
 target_link_libraries(fuzz_topology PRIVATE osmlash_base)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)

@@ -53,6 +53,11 @@ Fabric random_fabric(Dice dice) {
       if (with_lmc && is_end_port) fabric.port({id, port}).lmc = dice.below<std::uint8_t>(2);
     }
   }
+  // Some switches need many hosts, since the checker shares work among those.
+  for (unsigned left = free.size() > 8 && dice.one_in(2) ? 3 : 0; left > 0; --left) {
+    fabric.connect(free.front(), {add_host(fabric, 1), PortNumber{1}});
+    free.erase(free.begin());
+  }
   const bool with_narrow_links = dice.one_in(4);
   while (free.size() >= 2) {
     const PortRef a = free.back();
