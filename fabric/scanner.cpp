@@ -13,6 +13,21 @@ std::runtime_error error_at(std::string_view file_name, std::size_t line,
   return std::runtime_error(printable(fmt::format("{}:{}: {}", file_name, line, message)));
 }
 
+std::string as_displayed(std::string_view text) {
+  std::string shown;
+  shown.reserve(text.size());
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\x1b' && text.substr(i + 1).starts_with('[')) {
+      i = std::min(text.find_first_not_of("0123456789;?", i + 2), text.size());
+    } else if (text[i] == '\xa0' && shown.ends_with('\xc2')) {
+      shown.back() = ' ';
+    } else {
+      shown += text[i];
+    }
+  }
+  return shown;
+}
+
 std::string_view Scanner::word() {
   const std::size_t size = rest().find_first_of(" \t");
   return *cut(std::min(size, rest_.size()), 0);

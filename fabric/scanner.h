@@ -5,12 +5,17 @@
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 
 namespace osmlash {
 
 // An error that starts "FILE:LINE: ". Control characters are escaped.
 std::runtime_error error_at(std::string_view file_name, std::size_t line, std::string_view message);
+
+// Without the colour codes of a terminal capture, and with plain spaces for the no-break spaces
+// that a copy from a web page brings along.
+std::string as_displayed(std::string_view text);
 
 // What is left of one line. Each step first skips blanks, and takes nothing more if it fails.
 class Scanner {

@@ -227,7 +227,8 @@ class TopologyReader {
     if (!own) return false;
     const auto before_names = line.until("'");
     auto names = line.until_last("'");
-    if (!before_names || !names) throw lines_.error("the name is missing; is the file cut short?");
+    if (!before_names || !names)
+      throw lines_.error("expected a name in plain quotes; is the file cut short?");
     Scanner link(*before_names);
     CableEnd end;
     take_rate(link, end);
@@ -260,7 +261,7 @@ class TopologyReader {
 }  // namespace
 
 Fabric parse_topology(std::string_view text, std::string_view file_name) {
-  return TopologyReader(text, file_name).read();
+  return TopologyReader(as_displayed(text), file_name).read();
 }
 
 Fabric read_topology_file(const std::filesystem::path& path) {

@@ -71,6 +71,8 @@ TEST(Topology, ReadsFilesAsPeopleSaveThem) {
   expect_same_as_clean(replaced(clean, "\n", "\r"));
   expect_same_as_clean("\xef\xbb\xbf" + clean.substr(0, clean.size() - 1));
   expect_same_as_clean(replaced(replaced(clean, "\t", "    "), "\n", " \n  "));
+  expect_same_as_clean(replaced(clean, "\t", "\u00a0"));
+  expect_same_as_clean("\x1b[?2004l" + replaced(clean, "Ca\t", "\x1b[01;31m\x1b[KCa\x1b[m\t"));
   expect_same_as_clean(replaced(clean, "(2c9", "(0002c9"));
   expect_same_as_clean("Chassis 1 (guid 0x1)\n" +
                        replaced(replaced(clean, "[3]", "[3][ext 9]"), "caguid",
