@@ -1,0 +1,153 @@
+#include "routing/backbone.h"
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+#include <utility>
+
+namespace osmlash {
+namespace {
+
+IdVector<SwitchId, std::int64_t> positions(const std::vector<SwitchId>& order) {
+  IdVector<SwitchId, std::int64_t> position(order.size());
+  for (std::size_t i = 0; i < order.size(); ++i) position[order[i]] = static_cast<std::int64_t>(i);
+  return position;
+}
+
+// Which switches the cables taken so far join.
+class Parts {
+ public:
+  explicit Parts(std::size_t count) : leader_(count) {
+    for (const SwitchId sw : leader_.ids()) leader_[sw] = sw;
+  }
+  bool joins(const Link& link) { return find(link.from) != find(link.to); }
+  void join(const Link& link) { leader_[find(link.from)] = find(link.to); }
+
+ private:
+  SwitchId find(SwitchId sw) {
+    while (leader_[sw] != sw) sw = leader_[sw] = leader_[leader_[sw]];
+    return sw;
+  }
+  IdVector<SwitchId, SwitchId> leader_;
+};
+
+}  // namespace
+
+std::vector<SwitchId> order_from_centre(const SwitchGraph& graph, const Distances& distances,
+                                        const Senders& senders) {
+  std::int32_t most = 0;
+  for (const std::int32_t count : senders) most = std::max(most, count);
+  std::vector<std::tuple<bool, std::uint64_t, SwitchId>> centres;
+  for (const SwitchId sw : graph.switches.ids()) {
+    const auto row = distances.from(sw);
+    centres.emplace_back(senders[sw] * 2 <= most,
+                         std::accumulate(row.begin(), row.end(), std::uint64_t{0}), sw);
+  }
+  std::ranges::sort(centres);
+
+  std::vector<SwitchId> order;
+  IdVector<SwitchId, std::uint8_t> listed(graph.switches.size());
+  const auto list = [&](SwitchId sw) {
+    if (std::exchange(listed[sw], 1) == 0) order.push_back(sw);
+  };
+  std::size_t next = 0;
+  for (const auto& centre : centres) {
+    for (list(std::get<SwitchId>(centre)); next < order.size(); ++next) {
+      for (const LinkId link : graph.links_from(order[next])) list(graph.links[link].to);
+    }
+  }
+  return order;
+}
+
+LinkRanks up_down_ranks(const SwitchGraph& graph, const std::vector<SwitchId>& order) {
+  const auto position = positions(order);
+  LinkRanks ranks;
+  for (const Link& link : graph.links) {
+    const std::int64_t from = position[link.from];
+    ranks.push_back(position[link.to] < from ? -from - 1 : from + 1);
+  }
+  return ranks;
+}
+
+Backbone Backbone::along(const SwitchGraph& graph, const std::vector<SwitchId>& order) {
+  const auto position = positions(order);
+  Backbone backbone{IdVector<LinkId, std::uint8_t>(graph.links.size())};
+  for (const SwitchId sw : order) {
+    // Of parallel cables the fastest, since all multicast traffic may cross it.
+    const auto merit = [&](LinkId link) {
+      return std::pair(-position[graph.links[link].to], graph.links[link].mbps);
+    };
+    LinkId best = no_link;
+    for (const LinkId link : graph.links_from(sw)) {
+      if (position[graph.links[link].to] > position[sw]) continue;
+      if (best == no_link || merit(link) > merit(best)) best = link;
+    }
+    if (best != no_link) backbone.contains[best] = backbone.contains[graph.links[best].reverse] = 1;
+  }
+  return backbone;
+}
+
+bool Backbone::reconnect(const SwitchGraph& graph, Layers* layers) {
+  Parts parts(graph.switches.size());
+  for (const LinkId link : contains.ids()) {
+    if (contains[link] != 0) parts.join(graph.links[link]);
+  }
+  const auto turns_fit = [&](LinkId link) {
+    const LayerSet all = layers->shape().all();
+    for (const LinkId onward : graph.links_from(graph.links[link].to)) {
+      if (contains[onward] == 0) continue;
+      if (!layers->admit_all(link, onward, all) ||
+          !layers->admit_all(graph.links[onward].reverse, graph.links[link].reverse, all)) {
+        return false;
+      }
+    }
+    return true;
+  };
+  for (const LinkId id : contains.ids()) {
+    const Link& link = graph.links[id];
+    if (link.reverse < id || !parts.joins(link)) continue;
+    if (layers != nullptr && !(turns_fit(id) && turns_fit(link.reverse))) continue;
+    contains[id] = contains[link.reverse] = 1;
+    parts.join(link);
+  }
+  return std::ranges::none_of(graph.links, [&](const Link& link) { return parts.joins(link); });
+}
+
+void Backbone::grow_from(const SwitchGraph& graph, SwitchId root, Tree& tree) const {
+  tree.root = root;
+  std::ranges::fill(tree.via, no_link);
+  tree.parent[root] = no_switch;
+  tree.order.assign(1, root);
+  for (std::size_t i = 0; i < tree.order.size(); ++i) {
+    const SwitchId sw = tree.order[i];
+    for (const LinkId link : graph.links_from(sw)) {
+      if (contains[link] == 0 || graph.links[link].to == tree.parent[sw]) continue;
+      const SwitchId child = graph.links[link].to;
+      tree.via[child] = link;
+      tree.parent[child] = sw;
+      tree.order.push_back(child);
+    }
+  }
+}
+
+IdVector<SwitchId, std::vector<PortNumber>> Backbone::multicast_ports(
+    const SwitchGraph& graph, std::span<const Endpoint> members) const {
+  IdVector<SwitchId, std::vector<PortNumber>> ports(graph.switches.size());
+  for (const Endpoint& member : members) ports[member.at].push_back(member.switch_port);
+  IdVector<SwitchId, std::uint8_t> done(graph.switches.size());
+  Tree tree(graph);
+  for (const Endpoint& member : members) {
+    if (std::exchange(done[member.at], 1) != 0) continue;
+    grow_from(graph, member.at, tree);
+    for (const SwitchId sw : tree.inward()) {
+      done[sw] = 1;
+      if (ports[sw].empty()) continue;
+      ports[sw].push_back(graph.links[tree.via[sw]].to_port);
+      ports[tree.parent[sw]].push_back(graph.links[tree.via[sw]].from_port);
+    }
+  }
+  return ports;
+}
+
+}  // namespace osmlash

@@ -1,0 +1,49 @@
+// A spanning tree of each island, whose turns are in every layer. Multicast groups use parts of it,
+// on any SL, and it is the route of last resort.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "routing/distances.h"
+#include "routing/layers.h"
+#include "routing/loads.h"
+
+namespace osmlash {
+
+// Each island's switches in breadth-first order from a central switch with many hosts. On a tree
+// that is a leaf, so that routes which go up and then down agree with the order.
+std::vector<SwitchId> order_from_centre(const SwitchGraph& graph, const Distances& distances,
+                                        const Senders& senders);
+
+// Ranks under which a route ascends if it moves toward the start of the order and then away.
+LinkRanks up_down_ranks(const SwitchGraph& graph, const std::vector<SwitchId>& order);
+
+struct Backbone {
+  IdVector<LinkId, std::uint8_t> contains;  // both directions of each cable
+
+  // Joins each switch to its earliest neighbour in the order.
+  static Backbone along(const SwitchGraph& graph, const std::vector<SwitchId>& order);
+
+  // Adds cables until every island is spanned again. With `layers`, it takes only cables whose
+  // turns they admit, and returns false if those are not enough.
+  bool reconnect(const SwitchGraph& graph, Layers* layers);
+
+  void grow_from(const SwitchGraph& graph, SwitchId root, Tree& tree) const;
+
+  // For each switch, the ports that join these endpoints, and no others, to each other.
+  IdVector<SwitchId, std::vector<PortNumber>> multicast_ports(
+      const SwitchGraph& graph, std::span<const Endpoint> members) const;
+
+  template <class Visit>
+  void for_each_turn(const SwitchGraph& graph, Visit visit) const {
+    for (const LinkId first : contains.ids()) {
+      if (contains[first] == 0) continue;
+      for (const LinkId second : graph.links_from(graph.links[first].to)) {
+        if (contains[second] != 0 && second != graph.links[first].reverse) visit(first, second);
+      }
+    }
+  }
+};
+
+}  // namespace osmlash

@@ -1,0 +1,248 @@
+#include "routing/draft.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "routing/return_routes.h"
+
+#include <utility>
+
+namespace osmlash {
+namespace {
+
+// Copies all entries but the one in the destination's own switch.
+void copy_routes(ForwardingTables& forwarding, SwitchId root, Lid from, Lid to) {
+  if (from == to) return;
+  const PortNumber own = forwarding.at(root, to);
+  std::ranges::copy(forwarding.toward(from), forwarding.toward(to).begin());
+  forwarding.at(root, to) = own;
+}
+
+// 0 if the switch has no host.
+Lid first_host_lid(const SwitchGraph& graph, SwitchId sw) {
+  const auto endpoints = graph.endpoints_at(sw);
+  const auto host = std::ranges::find_if(endpoints, &Endpoint::is_host);
+  return host == endpoints.end() ? Lid{0} : host->base_lid;
+}
+
+}  // namespace
+
+Senders hosts_of(const SwitchGraph& graph) {
+  Senders senders;
+  for (const Switch& sw : graph.switches) {
+    senders.push_back(static_cast<std::int32_t>(sw.host_count));
+  }
+  return senders;
+}
+
+Draft::Draft(const SwitchGraph& graph, const Turns& turns, const Distances& distances)
+    : graph(&graph),
+      turns(&turns),
+      distances(&distances),
+      codec(graph),
+      forwarding(graph),
+      loads(graph, turns, hosts_of(graph)),
+      tree_(graph),
+      backbone_tree_(graph) {
+  for (const Endpoint& endpoint : graph.endpoints) {
+    for (const Lid lid : endpoint.lids()) forwarding.at(endpoint.at, lid) = endpoint.switch_port;
+  }
+  const Senders& hosts = loads.senders();
+  for (const SwitchId root : hosts.ids()) {
+    std::int64_t hops = 0;
+    for (const SwitchId sw : hosts.ids()) {
+      const std::uint16_t distance = distances.between(root, sw);
+      hops += distance == unreachable ? 0 : std::int64_t{distance} * hosts[sw];
+    }
+    hops_from_all_hosts_.push_back(hops);
+  }
+}
+
+const Tree& Draft::read(const Destination& destination) {
+  codec.read(forwarding.toward(destination.lid), destination.root, tree_);
+  return tree_;
+}
+
+const Tree& Draft::backbone_tree(SwitchId root) {
+  backbone.grow_from(*graph, root, backbone_tree_);
+  return backbone_tree_;
+}
+
+void Draft::work_per_switch() {
+  per_switch = true;
+  destinations.clear();
+  Senders senders(graph->switches.size());
+  for (const SwitchId sw : graph->switches.ids()) {
+    if (graph->switches[sw].host_count == 0) continue;
+    destinations.push_back({sw, first_host_lid(*graph, sw)});
+    senders[sw] = 1;
+  }
+  recount(std::move(senders));
+}
+
+void Draft::work_per_lid() {
+  destinations.clear();
+  for (const Endpoint& endpoint : graph->endpoints) {
+    if (!endpoint.is_host()) continue;
+    for (const Lid lid : endpoint.lids()) {
+      destinations.push_back({endpoint.at, lid});
+      if (!routed || !per_switch) continue;
+      copy_routes(forwarding, endpoint.at, first_host_lid(*graph, endpoint.at), lid);
+    }
+  }
+  per_switch = false;
+  recount(hosts_of(*graph));
+}
+
+void Draft::forget_routes() { routed = fits_ = false; }
+
+void Draft::recount(Senders senders) {
+  loads.restart(std::move(senders));
+  if (!routed) return;
+  for (const Destination& destination : destinations) {
+    loads.add(read(destination), destination.receivers);
+  }
+}
+
+void Draft::balance_freely(float focus) {
+  Wavefront front(*graph, loads, focus);
+  for (const Destination& destination : destinations) {
+    if (routed) loads.add(read(destination), -destination.receivers);
+    const Tree& tree = front.grow_freely(destination.root);
+    loads.add(tree, destination.receivers);
+    codec.write(tree, forwarding.toward(destination.lid));
+  }
+  routed = true;
+  fits_ = false;
+}
+
+void Draft::start_layers(LayerShape shape) {
+  const std::vector<SwitchId> order = order_from_centre(*graph, *distances, loads.senders());
+  backbone = Backbone::along(*graph, order);
+  layers.emplace(*graph, *turns, shape, std::vector(shape.count, up_down_ranks(*graph, order)));
+  pair_layers = PairLayers(graph->switches.size(), shape);
+  backbone.for_each_turn(
+      *graph, [&](LinkId first, LinkId second) { layers->admit_all(first, second, shape.all()); });
+  fits_ = false;
+  allow_search();
+}
+
+void Draft::widen_layers(LayerShape shape) {
+  const LinkRanks ranks = layers->ranks().front();
+  layers.emplace(*graph, *turns, shape, std::vector(shape.count, ranks));
+  pair_layers = PairLayers(graph->switches.size(), shape);
+  const auto admit = [&](LinkId first, LinkId second, LayerSet set) {
+    layers->admit_all(first, second, set);
+  };
+  backbone.for_each_turn(*graph, [&](LinkId a, LinkId b) { admit(a, b, shape.all()); });
+  for (const Destination& destination : destinations)
+    for_each_needed_turn(read(destination), admit);
+}
+
+// The searches of one pass may cost a bounded multiple of the pass itself.
+void Draft::allow_search() {
+  layers->allow_steps(limits::search_steps_per_pass +
+                      4 * std::uint64_t{destinations.size()} * graph->links.size());
+}
+
+void Draft::balance_in_layers(float focus) {
+  allow_search();
+  const LayerShape& shape = layers->shape();
+  std::optional<TreesOfSwitches> return_routes;
+  if (per_switch && shape.count > 1) return_routes.emplace(*this);
+  Grower grower(*graph, *turns, loads, *layers, focus);
+  for (const Destination& destination : destinations) {
+    const SwitchId root = destination.root;
+    const Tree& old = read(destination);
+    loads.add(old, -destination.receivers);
+    Growth growth{root, pair_layers.with(root),
+                  [&]() -> const Tree& { return fits_ ? old : backbone_tree(root); }};
+    if (shape.with_entry_lane != 0) {
+      // Or a switch could take a link that suits only its own hosts, and strand those behind it.
+      find_needed_layers(old, growth.layer_of, shape, needed_);
+      growth.wishes = needed_;
+    }
+    if (return_routes) growth.return_routes = &*return_routes;
+
+    const Tree& tree = grower.grow(growth);
+    loads.add(tree, destination.receivers);
+    codec.write(tree, forwarding.toward(destination.lid));
+    if (!return_routes) continue;
+    for (const SwitchId sw : tree.branches()) pair_layers.set(root, sw, grower.layer_of(sw));
+  }
+  fits_ = true;
+}
+
+TurnUse Draft::find_used_turns(std::span<const Destination> trees) {
+  TurnUse use(turns->size());
+  const auto mark = [&](LinkId first, LinkId second, LayerSet set) {
+    use[turns->id(first, second)] |= set;
+  };
+  backbone.for_each_turn(*graph, [&](LinkId a, LinkId b) { mark(a, b, layers->shape().all()); });
+  for (const Destination& destination : trees) for_each_needed_turn(read(destination), mark);
+  return use;
+}
+
+void Draft::drop_unused_turns() { layers->keep_only(find_used_turns(destinations)); }
+
+// These carry little traffic, so they cost no search and count as no load.
+void Draft::route_switch_lids() {
+  layers->allow_steps(0);
+  Grower grower(*graph, *turns, loads, *layers, 1);
+  for (const Endpoint& endpoint : graph->endpoints) {
+    if (endpoint.is_host()) continue;
+    const SwitchId root = endpoint.at;
+    Lid model = first_host_lid(*graph, root);
+    if (model == Lid{0}) {
+      model = endpoint.base_lid;
+      const Growth growth{root, pair_layers.with(root),
+                          [&]() -> const Tree& { return backbone_tree(root); }};
+      codec.write(grower.grow(growth), forwarding.toward(model));
+    }
+    for (const Lid lid : endpoint.lids()) copy_routes(forwarding, root, model, lid);
+  }
+}
+
+double Draft::stretch() {
+  std::int64_t taken = 0;
+  std::int64_t shortest = 0;
+  IdVector<SwitchId, std::int64_t> depth(graph->switches.size());
+  if (!per_switch) taken = loads.hops();
+  for (const Destination& destination : destinations) {
+    const std::int64_t receivers = per_switch ? graph->switches[destination.root].host_count : 1;
+    shortest += receivers * hops_from_all_hosts_[destination.root];
+    if (!per_switch) continue;
+    const Tree& tree = read(destination);
+    depth[tree.root] = 0;
+    for (const SwitchId sw : tree.branches()) {
+      depth[sw] = depth[tree.parent[sw]] + 1;
+      taken += receivers * depth[sw] * graph->switches[sw].host_count;
+    }
+  }
+  return shortest == 0 ? 1 : static_cast<double>(taken) / static_cast<double>(shortest);
+}
+
+// No route takes a turn that the layer lacks, except as its first or last.
+std::vector<std::pair<LinkId, LinkId>> Draft::find_exit_turns() const {
+  std::vector<std::pair<LinkId, LinkId>> exits;
+  for (const LinkId first : graph->links.ids()) {
+    for (const LinkId second : graph->links_from(graph->links[first].to)) {
+      const LinkId back = graph->links[first].reverse;
+      if (second == back || layers->holding(turns->id(first, second)) != 0) continue;
+      exits.emplace_back(graph->links[second].reverse, back);
+    }
+  }
+  return exits;
+}
+
+Routing Draft::finish() && {
+  Routing routing;
+  routing.stretch = stretch();
+  routing.layering = {
+      layers->shape(), std::move(pair_layers), std::move(backbone), {}, layers->ranks()};
+  if (layers->shape().with_exit_lane) routing.layering.exit_turns = find_exit_turns();
+  routing.forwarding = std::move(forwarding);
+  return routing;
+}
+
+}  // namespace osmlash

@@ -1,0 +1,284 @@
+#include "routing/grower.h"
+
+#include <algorithm>
+#include <bit>
+#include <stdexcept>
+
+namespace osmlash {
+
+Grower::Grower(const SwitchGraph& graph, const Turns& turns, const Loads& loads, Layers& layers,
+               float focus)
+    : graph_(&graph),
+      turns_(&turns),
+      layers_(&layers),
+      front_(graph, loads, focus),
+      state_(graph.switches.size()),
+      hold_(graph.switches.size()) {}
+
+const Tree& Grower::grow(const Growth& growth) {
+  growth_ = &growth;
+  fallback_ = nullptr;
+  std::ranges::fill(hold_, Hold::Free);
+  if (growth.standing != nullptr) {
+    for (const SwitchId sw : growth.standing->branches()) hold_[sw] = Hold::Standing;
+  }
+  for (;; pin_stranded()) {
+    restart();
+    spread();
+    bool moved = false;
+    while (!declined_.empty() && rescue_stranded()) {
+      moved = true;
+      spread();
+    }
+    if (declined_.empty()) {
+      if (moved) front_.restore_order();
+      return front_.tree();
+    }
+  }
+}
+
+void Grower::restart() {
+  front_.start(growth_->root);
+  state_[growth_->root] = {layers_->shape().all()};
+  declined_.clear();
+}
+
+// Leaves in declined_ the switches that were offered a link and are still off the tree.
+void Grower::spread() {
+  const bool repairing = growth_->standing != nullptr;
+  for (auto wave = front_.advance(); !wave.empty(); wave = front_.advance()) {
+    for (const SwitchId sw : wave) {
+      if (repairing ? settle_in_repair(sw) : settle(sw)) continue;
+      front_.decline(sw);
+      declined_.push_back(sw);
+    }
+  }
+  std::erase_if(declined_, [&](SwitchId sw) { return front_.has_joined(sw); });
+  std::ranges::sort(declined_);
+  declined_.erase(std::unique(declined_.begin(), declined_.end()), declined_.end());
+}
+
+bool Grower::settle(SwitchId sw) {
+  if (hold_[sw] == Hold::Pinned) {
+    const SwitchId parent = fallback_->parent[sw];
+    return front_.has_joined(parent) && take(sw, front_.offer_from(parent, fallback_->via[sw]), 0);
+  }
+  const Offer best = front_.best_offer(sw);
+  const LayerSet wish = growth_->wishes.empty() ? LayerSet{0} : growth_->wishes[raw(sw)];
+  if (take(sw, best, wish)) return true;
+
+  const unsigned depth = front_.depth(front_.source_of(Wavefront::link_of(best)));
+  collect_offers(sw, depth, depth);
+  const auto take_first = [&](LayerSet wanted) {
+    return std::ranges::any_of(offers_, [&](Offer offer) {
+      return take(sw, offer, wanted) || take_in_other_layer(sw, offer, wanted);
+    });
+  };
+  return take_first(wish) || (wish != 0 && take_first(0));
+}
+
+bool Grower::settle_in_repair(SwitchId sw) {
+  if (hold_[sw] == Hold::Pinned) return settle(sw);
+  const Offer best = front_.best_offer(sw);
+  const LinkId link = Wavefront::link_of(best);
+  const SwitchId source = front_.source_of(link);
+  const bool gains = (*growth_->is_new)[link] != 0 || state_[source].over_new_link;
+  if (gains && take(sw, best, 0)) return true;
+
+  if (const LinkId old = growth_->standing->via[sw]; old != no_link) {
+    const SwitchId parent = front_.source_of(old);
+    if (front_.depth(parent) <= front_.depth(source)) {
+      if (take(sw, front_.offer_from(parent, old), 0)) return true;
+      hold_[sw] = Hold::Free;
+    }
+    if (hold_[sw] == Hold::Standing) return false;
+  }
+  return settle(sw);
+}
+
+bool Grower::take(SwitchId sw, Offer offer, LayerSet wish) {
+  const LinkId link = Wavefront::link_of(offer);
+  const Layer layer = growth_->layer_of[raw(sw)];
+  if (!carries(link, wish) || !fits(link, layer)) return false;
+  join(sw, offer, layer, wish);
+  return true;
+}
+
+bool Grower::take_in_other_layer(SwitchId sw, Offer offer, LayerSet wish) {
+  ReturnRoutes* const back = growth_->return_routes;
+  const LinkId link = Wavefront::link_of(offer);
+  if (back == nullptr || !carries(link, wish)) return false;
+  const unsigned open =
+      back->open_layers(growth_->root, sw) & ~state_[front_.source_of(link)].doomed;
+  for (unsigned rest = open; rest != 0; rest &= rest - 1) {
+    const auto layer = static_cast<Layer>(std::countr_zero(rest));
+    if (!fits(link, layer) || !back->admit(growth_->root, sw, layer)) continue;
+    join(sw, offer, layer, wish);
+    return true;
+  }
+  return false;
+}
+
+void Grower::join(SwitchId sw, Offer offer, Layer layer, LayerSet wish) {
+  const LinkId link = Wavefront::link_of(offer);
+  const SwitchId parent = front_.source_of(link);
+  front_.join(sw, parent, offer);
+  const auto secured =
+      static_cast<LayerSet>(wish | (only(layer) & ~layers_->shape().with_entry_lane));
+  const bool over_new_link =
+      growth_->is_new != nullptr && ((*growth_->is_new)[link] != 0 || state_[parent].over_new_link);
+  state_[sw] = {secured, state_[parent].doomed, layer, over_new_link};
+}
+
+// Lists, cheapest first, the offers of the neighbours that have joined within these depths.
+void Grower::collect_offers(SwitchId sw, unsigned min_depth, unsigned max_depth) {
+  offers_.clear();
+  for (const LinkId out : graph_->links_from(sw)) {
+    const Link& link = graph_->links[out];
+    const unsigned depth = front_.depth(link.to);
+    if (depth < min_depth || depth > max_depth) continue;
+    offers_.push_back(front_.offer_from(link.to, link.reverse));
+  }
+  std::ranges::sort(offers_);
+}
+
+// Whether a route that starts with this link fits the layer.
+bool Grower::fits(LinkId link, Layer layer) {
+  if (layers_->shape().frees_first_turn(layer)) return secure(front_.source_of(link), layer);
+  return carries(link, only(layer));
+}
+
+// Whether routes that started elsewhere can go on over this link, in all these layers.
+bool Grower::carries(LinkId link, LayerSet layers) {
+  const SwitchId from = front_.source_of(link);
+  if (layers == 0 || layers_->shape().frees_turn_after(front_.tree(), from)) return true;
+  const LinkId before = front_.tree().via[from];
+  const TurnId turn = turns_->id(before, link);
+  if ((layers & ~(state_[from].secured & layers_->holding(turn))) == 0) return true;
+  if ((layers & (state_[from].doomed | layers_->refusing(turn))) != 0) return false;
+  for (unsigned rest = layers; rest != 0; rest &= rest - 1) {
+    if (!secure(from, static_cast<Layer>(std::countr_zero(rest)))) return false;
+  }
+  return layers_->admit_all(before, link, layers);
+}
+
+// Puts all turns from the switch's link to the root into the layer, if it takes them.
+bool Grower::secure(SwitchId sw, Layer layer) {
+  const LayerSet bit = only(layer);
+  if ((state_[sw].secured & bit) != 0) return true;
+  const Tree& tree = front_.tree();
+  const LayerShape& shape = layers_->shape();
+  bool possible = true;
+  chain_.clear();
+  for (SwitchId at = sw; possible && (state_[at].secured & bit) == 0; at = tree.parent[at]) {
+    chain_.push_back(at);
+    const SwitchId parent = tree.parent[at];
+    possible = (state_[at].doomed & bit) == 0 &&
+               (shape.frees_turn_after(tree, parent) ||
+                (layers_->refusing(turns_->id(tree.via[parent], tree.via[at])) & bit) == 0);
+  }
+  for (; !chain_.empty(); chain_.pop_back()) {
+    const SwitchId at = chain_.back();
+    const SwitchId parent = tree.parent[at];
+    possible = possible && (shape.frees_turn_after(tree, parent) ||
+                            layers_->admit(tree.via[parent], tree.via[at], layer));
+    (possible ? state_[at].secured : state_[at].doomed) |= bit;
+  }
+  return possible;
+}
+
+// Returns whether any switch joined.
+bool Grower::rescue_stranded() {
+  const std::size_t before = front_.tree().order.size();
+  for (const SwitchId sw : declined_) {
+    if (hold_[sw] == Hold::Pinned) {
+      if (const SwitchId parent = fallback_->parent[sw]; front_.has_joined(parent)) {
+        take(sw, front_.offer_from(parent, fallback_->via[sw]), 0);
+      }
+      continue;
+    }
+    collect_offers(sw, 0, unreachable - 1);
+    const auto depth_of = [&](Offer offer) {
+      return front_.depth(front_.source_of(Wavefront::link_of(offer)));
+    };
+    std::vector<Offer> offers = offers_;
+    std::ranges::stable_sort(offers, {}, depth_of);
+    if (std::ranges::any_of(offers, [&](Offer offer) { return take(sw, offer, 0); })) continue;
+    for (const Offer offer : offers) {
+      const LinkId link = Wavefront::link_of(offer);
+      const SwitchId neighbour = front_.source_of(link);
+      if (make_way(neighbour, link) && take(sw, front_.offer_from(neighbour, link), 0)) break;
+    }
+  }
+  return front_.tree().order.size() > before;
+}
+
+// Gives the neighbour another link, one that suits its present routes and also one more that
+// arrives over `onward`.
+bool Grower::make_way(SwitchId neighbour, LinkId onward) {
+  const Tree& tree = front_.tree();
+  if (neighbour == tree.root || hold_[neighbour] == Hold::Pinned) return false;
+  const Layer newcomer = growth_->layer_of[raw(graph_->links[onward].to)];
+  const auto needed = static_cast<LayerSet>(state_[neighbour].secured | only(newcomer));
+  const auto suits_children = [&](LinkId link) {
+    for (const LinkId out : graph_->links_from(neighbour)) {
+      const SwitchId child = graph_->links[out].to;
+      if (tree.via[child] == out && !layers_->admit_all(link, out, state_[child].secured)) {
+        return false;
+      }
+    }
+    return true;
+  };
+  const auto is_below = [&](SwitchId sw) {
+    while (sw != neighbour && sw != tree.root) sw = tree.parent[sw];
+    return sw == neighbour;
+  };
+
+  collect_offers(neighbour, 0, unreachable - 1);
+  std::ranges::stable_sort(offers_, {}, [&](Offer offer) {
+    return front_.depth(front_.source_of(Wavefront::link_of(offer)));
+  });
+  for (const Offer offer : offers_) {
+    const LinkId link = Wavefront::link_of(offer);
+    const SwitchId parent = front_.source_of(link);
+    if (link == tree.via[neighbour] || is_below(parent)) continue;
+    if (!carries(link, needed) || !fits(link, state_[neighbour].layer)) continue;
+    if (!layers_->shape().frees_first_turn(newcomer) && !layers_->admit(link, onward, newcomer)) {
+      continue;
+    }
+    if (!suits_children(link)) continue;
+    front_.move(neighbour, parent, offer);
+    state_[neighbour].secured = needed;
+    state_[neighbour].doomed = 0;
+    return true;
+  }
+  return false;
+}
+
+// Pins each stranded switch to the fallback tree, and as much of its route there as seems needed.
+void Grower::pin_stranded() {
+  if (fallback_ == nullptr) fallback_ = &growth_->fallback();
+  bool progress = false;
+  const auto pin = [&](SwitchId sw) {
+    progress = progress || hold_[sw] != Hold::Pinned;
+    hold_[sw] = Hold::Pinned;
+  };
+  for (const SwitchId stranded : declined_) {
+    if (!front_.has_joined(fallback_->parent[stranded])) continue;
+    LayerSet layers = 0;
+    SwitchId sw = stranded;
+    do {
+      pin(sw);
+      layers |= only(growth_->layer_of[raw(sw)]);
+      if (front_.has_joined(fallback_->parent[sw]) && carries(fallback_->via[sw], layers)) break;
+      sw = fallback_->parent[sw];
+    } while (sw != growth_->root);
+  }
+  if (progress) return;
+  for (const SwitchId stranded : declined_) {
+    for (SwitchId sw = stranded; sw != growth_->root; sw = fallback_->parent[sw]) pin(sw);
+  }
+  if (!progress) throw std::logic_error("the fallback tree does not fit its layers");
+}
+
+}  // namespace osmlash

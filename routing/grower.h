@@ -1,0 +1,88 @@
+// Grows one destination's tree so that every switch's route fits a layer.
+//
+// A switch takes the cheapest of its shortest offers that fits. If none fits it waits for a longer
+// one. A switch that is left over gets two more chances: a neighbour changes its own link to suit
+// it, or else it is pinned to a fallback tree that is known to fit, and the tree is grown again.
+// Pins only accumulate, so at worst the result is the fallback tree.
+#pragma once
+
+#include <functional>
+
+#include "routing/layers.h"
+#include "routing/wavefront.h"
+
+namespace osmlash {
+
+// Lets the grower move a pair to another layer, where the route back must fit as well.
+class ReturnRoutes {
+ public:
+  virtual ~ReturnRoutes() = default;
+  // The layers that are not known to refuse the route from `from` to `to`.
+  virtual LayerSet open_layers(SwitchId from, SwitchId to) = 0;
+  virtual bool admit(SwitchId from, SwitchId to, Layer layer) = 0;
+};
+
+struct Growth {
+  SwitchId root{};
+  std::span<const Layer> layer_of;        // per switch
+  std::function<const Tree&()> fallback;  // asked for only when needed
+  std::span<const LayerSet> wishes{};     // per switch: layers that routes behind it may need
+  ReturnRoutes* return_routes = nullptr;  // null: pairs keep their layers
+
+  // A repair. Switches on this tree keep their links, and the others keep theirs where that is no
+  // longer. Either moves for a better route over a link that is new.
+  const Tree* standing = nullptr;
+  const IdVector<LinkId, std::uint8_t>* is_new = nullptr;
+};
+
+class Grower {
+ public:
+  Grower(const SwitchGraph& graph, const Turns& turns, const Loads& loads, Layers& layers,
+         float focus);
+
+  const Tree& grow(const Growth& growth);
+  // The layer of each switch's route in the last tree.
+  Layer layer_of(SwitchId sw) const { return state_[sw].layer; }
+
+ private:
+  using Offer = Wavefront::Offer;
+
+  struct State {
+    LayerSet secured = 0;  // layers that hold every turn from this switch's link to the root
+    LayerSet doomed = 0;   // layers that refuse one of those turns
+    Layer layer = 0;
+    bool over_new_link = false;
+  };
+  enum class Hold : std::uint8_t { Free, Standing, Pinned };
+
+  void restart();
+  void spread();
+  bool settle(SwitchId sw);
+  bool settle_in_repair(SwitchId sw);
+  bool take(SwitchId sw, Offer offer, LayerSet wish);
+  bool take_in_other_layer(SwitchId sw, Offer offer, LayerSet wish);
+  void join(SwitchId sw, Offer offer, Layer layer, LayerSet wish);
+  void collect_offers(SwitchId sw, unsigned min_depth, unsigned max_depth);
+
+  bool fits(LinkId link, Layer layer);
+  bool carries(LinkId link, LayerSet layers);
+  bool secure(SwitchId sw, Layer layer);
+
+  bool rescue_stranded();
+  bool make_way(SwitchId neighbour, LinkId onward);
+  void pin_stranded();
+
+  const SwitchGraph* graph_;
+  const Turns* turns_;
+  Layers* layers_;
+  Wavefront front_;
+  const Growth* growth_ = nullptr;
+  const Tree* fallback_ = nullptr;
+  IdVector<SwitchId, State> state_;
+  IdVector<SwitchId, Hold> hold_;
+  std::vector<SwitchId> declined_;
+  std::vector<Offer> offers_;
+  std::vector<SwitchId> chain_;
+};
+
+}  // namespace osmlash

@@ -1,0 +1,67 @@
+// How many host pairs use each link and each turn, and what that makes a hop cost.
+//
+// A hop costs the routes that a flow would meet there for the first time: those on the link, less
+// those that also take the same next link, since flows that travel together collide only once. This
+// gives more bandwidth than levelling the link loads does, and it reuses turns, which saves lanes.
+#pragma once
+
+#include <cstdint>
+
+#include "routing/tree.h"
+#include "routing/turns.h"
+
+namespace osmlash {
+
+// How many senders each switch stands for.
+using Senders = IdVector<SwitchId, std::int32_t>;
+
+class Loads {
+ public:
+  Loads(const SwitchGraph& graph, const Turns& turns, Senders senders);
+
+  // Forgets all routes.
+  void restart(Senders senders);
+  // Counts the routes from all senders to `receivers` hosts at the tree's root. A negative number
+  // takes them off again.
+  void add(const Tree& tree, std::int32_t receivers);
+
+  // The costs of the links that continue one link.
+  struct Onward {
+    const float* price;
+    const float* slowness;
+    const std::int32_t* on_turn;
+    std::uint32_t first_turn;  // of link 0, were it one of them
+
+    float cost(LinkId link) const {
+      const auto together = static_cast<float>(on_turn[first_turn + raw(link)]);
+      return price[raw(link)] - together * slowness[raw(link)];
+    }
+  };
+  Onward after(LinkId link) const {
+    return {price_.data(), slowness_.data(), on_turn_.data(), raw(turns_->id(link, LinkId{0}))};
+  }
+  // The cost of a link that leaves the root.
+  float cost(LinkId link) const { return price_[link]; }
+  std::int32_t on_link(LinkId link) const { return on_link_[link]; }
+  const IdVector<TurnId, std::int32_t>& on_turns() const { return on_turn_; }
+  const Senders& senders() const { return senders_; }
+
+  // The sum of all routes' lengths.
+  std::int64_t hops() const;
+
+ private:
+  // The 1 is the new flow itself, which makes an idle slow link dearer than an idle fast one.
+  void reprice(LinkId link) {
+    price_[link] = static_cast<float>(on_link_[link] + 1) * slowness_[link];
+  }
+
+  const Turns* turns_;
+  Senders senders_;
+  Senders behind_;  // scratch: senders whose route passes each switch
+  IdVector<LinkId, std::int32_t> on_link_;
+  IdVector<TurnId, std::int32_t> on_turn_;
+  IdVector<LinkId, float> slowness_;  // 1 for the fastest links
+  IdVector<LinkId, float> price_;
+};
+
+}  // namespace osmlash

@@ -1,0 +1,154 @@
+// The method, in order:
+//  1. Balance shortest paths with no regard for deadlock.
+//  2. Fit them into one layer, on the fewest VLs that keep them shortest. No SL matters then.
+//  3. If that makes paths too long, add layers, and let each pair of switches pick one.
+//  4. Route the switches' own LIDs with what the layers then allow.
+#include <algorithm>
+#include <array>
+
+#include "routing/draft.h"
+#include "routing/seeding.h"
+
+namespace osmlash {
+namespace {
+
+constexpr LayerShape one_lane{1, 0};
+constexpr LayerShape with_entry{1, 1};
+constexpr LayerShape with_entry_and_exit{1, 1, true};
+
+// Up to this share of refused hops, equally short ways around the refused turns are likely.
+constexpr double few_refusals = 0.002;
+
+// On a regularly cabled torus or mesh this is dimension order, which balancing alone does not find.
+void route_lowest_port_first(Draft& draft) {
+  const SwitchGraph& graph = *draft.graph;
+  for (const Destination& destination : draft.destinations) {
+    const auto distance = draft.distances->from(destination.root);
+    for (const SwitchId sw : graph.switches.ids()) {
+      for (const LinkId id : graph.links_from(sw)) {
+        const Link& link = graph.links[id];
+        if (distance[raw(link.to)] >= distance[raw(sw)]) continue;
+        draft.forwarding.at(sw, destination.lid) = link.from_port;
+        break;
+      }
+    }
+    draft.loads.add(draft.read(destination), destination.receivers);
+  }
+  draft.routed = true;
+}
+
+// Whether the links into switches with hosts mostly carry routes that go further. If so, giving
+// each host of a switch its own way in gains little. On a tree it gains much.
+bool hosts_sit_on_through_routes(const Draft& draft) {
+  const SwitchGraph& graph = *draft.graph;
+  double carried = 0;
+  for (const LinkId link : graph.links.ids()) {
+    carried += 1.0 * draft.loads.on_link(link) * graph.switches[graph.links[link].from].host_count;
+  }
+  const auto ending = static_cast<double>(graph.host_count * draft.destinations.size());
+  return carried > 2.8 * ending;
+}
+
+void survey(Draft& draft) {
+  draft.work_per_switch();
+  route_lowest_port_first(draft);
+  if (hosts_sit_on_through_routes(draft)) {
+    for (int pass = 0; pass < 3; ++pass) draft.balance_freely(1.0F);
+    return;
+  }
+  draft.forget_routes();
+  draft.work_per_lid();
+  draft.balance_freely(8);
+  draft.balance_freely(2);
+}
+
+float settled_focus(const Draft& draft) { return draft.per_switch ? 1.0F : 2.0F; }
+
+// Returns false, with the routes as they were, if more than `give_up` of the hops are refused.
+bool fit_single_layer(Draft& draft, LayerShape shape, double give_up) {
+  draft.start_layers(shape);
+  const double refused = seed_layer(draft, give_up);
+  if (refused > give_up) return false;
+  draft.balance_in_layers(settled_focus(draft));
+  if (refused <= few_refusals) return true;
+  for (int pass = 0; pass < (draft.per_switch ? 2 : 1); ++pass) {
+    draft.drop_unused_turns();
+    draft.balance_in_layers(settled_focus(draft));
+  }
+  return true;
+}
+
+// Tries the shapes that need fewer VLs than `last`, and keeps the first that lengthens no path.
+bool fit_shortest_paths(Draft& draft, LayerShape last) {
+  for (const LayerShape shape : {one_lane, with_entry}) {
+    if (shape == last) break;
+    if (fit_single_layer(draft, shape, few_refusals) && draft.stretch() == 1) return true;
+  }
+  return false;
+}
+
+void fit_several_layers(Draft& draft, unsigned vls) {
+  if (!draft.per_switch) draft.work_per_switch();
+  fit_single_layer(draft, with_entry, 1);
+  draft.widen_layers(several_layers(std::min(vls, limits::max_layers)));
+  for (int pass = 0; pass < 2; ++pass) {
+    draft.balance_in_layers(1);
+    draft.drop_unused_turns();
+  }
+}
+
+// Where the work so far was per switch, spreads each switch's LIDs over the paths.
+void spread_lids(Draft& draft, bool surveyed_per_lid) {
+  if (!draft.per_switch) return;
+  draft.drop_unused_turns();
+  draft.work_per_lid();
+  for (int pass = 0; pass < (surveyed_per_lid ? 3 : 1); ++pass) {
+    draft.balance_in_layers(surveyed_per_lid ? 2.0F : 1.0F);
+  }
+}
+
+Draft fit_layers(Draft draft, const RoutingRequest& request) {
+  const std::array shapes{one_lane, with_entry, with_entry_and_exit};
+  const LayerShape widest = shapes.at(std::min<std::size_t>(request.vls, shapes.size()) - 1);
+  if (fit_shortest_paths(draft, widest)) return draft;
+  if (request.clients == Clients::AnySl || request.vls == 1) {
+    fit_single_layer(draft, widest, 1);
+    return draft;
+  }
+  Draft layered = draft;
+  fit_single_layer(draft, widest, 1);
+  const double tolerated = request.clients == Clients::Auto ? limits::any_sl_max_stretch : 1;
+  if (draft.stretch() <= tolerated) return draft;
+  fit_several_layers(layered, request.vls);
+  return layered.stretch() < draft.stretch() ? std::move(layered) : std::move(draft);
+}
+
+}  // namespace
+
+Routing route(const SwitchGraph& graph, const Distances& distances, const RoutingRequest& request) {
+  const Turns turns(graph);
+  Draft surveyed(graph, turns, distances);
+  survey(surveyed);
+  const bool surveyed_per_lid = !surveyed.per_switch;
+  Draft draft = fit_layers(std::move(surveyed), request);
+  spread_lids(draft, surveyed_per_lid);
+  draft.route_switch_lids();
+  return std::move(draft).finish();
+}
+
+Routing route_along_backbone(const SwitchGraph& graph, const Distances& distances) {
+  const Turns turns(graph);
+  Draft draft(graph, turns, distances);
+  draft.work_per_lid();
+  draft.start_layers(one_lane);
+  for (const Endpoint& endpoint : graph.endpoints) {
+    const Tree& tree = draft.backbone_tree(endpoint.at);
+    for (const Lid lid : endpoint.lids()) {
+      draft.codec.write(tree, draft.forwarding.toward(lid));
+      draft.loads.add(tree, endpoint.is_host() ? 1 : 0);
+    }
+  }
+  return std::move(draft).finish();
+}
+
+}  // namespace osmlash

@@ -1,0 +1,84 @@
+#include "routing/wavefront.h"
+
+#include <algorithm>
+
+namespace osmlash {
+
+Wavefront::Wavefront(const SwitchGraph& graph, const Loads& loads, float focus)
+    : focus_(focus),
+      graph_(&graph),
+      loads_(&loads),
+      tree_(graph),
+      best_(graph.switches.size()),
+      cost_(graph.switches.size()),
+      depth_(graph.switches.size()),
+      offered_(graph.switches.size() + 1) {
+  for (const Link& link : graph.links) {
+    from_.push_back(link.from);
+    to_.push_back(link.to);
+  }
+}
+
+void Wavefront::start(SwitchId root) {
+  std::ranges::fill(best_, none);
+  std::ranges::fill(depth_, unreachable);
+  std::ranges::fill(tree_.via, no_link);
+  tree_.root = root;
+  tree_.parent[root] = no_switch;
+  tree_.order.assign(1, root);
+  best_[root] = joined;
+  cost_[root] = 0;
+  depth_[root] = 0;
+  advanced_ = 0;
+}
+
+std::span<const SwitchId> Wavefront::advance() {
+  if (tree_.order.size() == best_.size()) return {};
+  // Plain pointers tell the compiler that the stores do not move the arrays.
+  Offer* const best = best_.data();
+  const SwitchId* const to = to_.data();
+  SwitchId* const offered = offered_.data();
+  std::size_t count = 0;
+  const auto make_offer = [&](LinkId link, float cost) {
+    const SwitchId sw = to[raw(link)];
+    const Offer old = best[raw(sw)];
+    offered[count] = sw;
+    count += old == none ? 1 : 0;
+    best[raw(sw)] = std::min(old, offer(cost, link));
+  };
+  for (const SwitchId from : std::span(tree_.order).subspan(advanced_)) {
+    if (from == tree_.root) {
+      for (const LinkId link : graph_->links_from(from)) make_offer(link, loads_->cost(link));
+      continue;
+    }
+    const float so_far = carried_cost(from);
+    const Loads::Onward onward = loads_->after(tree_.via[from]);
+    for (const LinkId link : graph_->links_from(from)) make_offer(link, so_far + onward.cost(link));
+  }
+  advanced_ = tree_.order.size();
+  return {offered, count};
+}
+
+const Tree& Wavefront::grow_freely(SwitchId root) {
+  start(root);
+  for (auto wave = advance(); !wave.empty(); wave = advance()) {
+    for (const SwitchId sw : wave) join(sw, from_[link_of(best_[sw])], best_[sw]);
+  }
+  return tree_;
+}
+
+void Wavefront::restore_order() {
+  const std::vector<SwitchId> members(tree_.branches().begin(), tree_.branches().end());
+  for (const SwitchId sw : members) depth_[sw] = unreachable;
+  tree_.order.resize(1);
+  std::vector<SwitchId> chain;
+  for (const SwitchId member : members) {
+    for (SwitchId sw = member; !has_joined(sw); sw = tree_.parent[sw]) chain.push_back(sw);
+    for (; !chain.empty(); chain.pop_back()) {
+      const SwitchId sw = chain.back();
+      join(sw, tree_.parent[sw], offer_from(tree_.parent[sw], tree_.via[sw]));
+    }
+  }
+}
+
+}  // namespace osmlash
