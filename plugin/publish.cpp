@@ -1,0 +1,100 @@
+#include "plugin/publish.h"
+
+#include <algorithm>
+#include <new>
+
+extern "C" void osm_purge_mtree(osm_sm_t* sm, osm_mgrp_box_t* groups);
+
+namespace osmlash {
+namespace {
+
+std::uint8_t hop_count(unsigned hops) {
+  return static_cast<std::uint8_t>(std::min<unsigned>(hops, OSM_NO_PATH - 1));
+}
+
+std::vector<Guid> member_ports(const osm_mgrp_box_t& groups) {
+  std::vector<Guid> guids;
+  const cl_qlist_t& list = groups.mgrp_list;
+  for (auto* item = cl_qlist_head(&list); item != cl_qlist_end(&list); item = cl_qlist_next(item)) {
+    const osm_mgrp_t* group = PARENT_STRUCT(item, osm_mgrp_t, list_item);
+    for (const auto* member : items_of<osm_mcm_port_t>(group->mcm_port_tbl)) {
+      guids.push_back(Guid{cl_ntoh64(member->port->guid)});
+    }
+  }
+  std::ranges::sort(guids);
+  return guids;
+}
+
+}  // namespace
+
+IdVector<SwitchId, osm_switch_t*> find_switches(osm_subn_t& subnet, const SwitchGraph& graph) {
+  IdVector<SwitchId, osm_switch_t*> found;
+  for (const Switch& sw : graph.switches) {
+    found.push_back(osm_get_switch_by_guid(&subnet, cl_hton64(raw(sw.guid))));
+  }
+  return found;
+}
+
+void publish_hops(osm_subn_t& subnet, const SwitchGraph& graph, const Distances& distances) {
+  const auto switches = find_switches(subnet, graph);
+  std::vector<Endpoint> targets;
+  std::ranges::remove_copy_if(graph.endpoints, std::back_inserter(targets), &Endpoint::is_host);
+  for (const SwitchId id : switches.ids()) {
+    osm_switch_t* sw = switches[id];
+    const auto links = std::span(graph.links)
+                           .subspan(graph.switches[id].first_link, graph.switches[id].link_count);
+    for (const Endpoint& target : targets) {
+      const auto distance = distances.from(target.at);
+      const std::uint16_t lid = raw(target.base_lid);
+      if (distance[raw(id)] == unreachable || lid > sw->max_lid_ho) continue;
+      // This makes the row and sets its least count; one call per port would double the time.
+      if (osm_switch_set_hops(sw, lid, 0, hop_count(distance[raw(id)])) != CL_SUCCESS) {
+        throw std::bad_alloc();
+      }
+      if (target.at == id) continue;
+      std::uint8_t* const row = sw->hops[lid];
+      for (const Link& link : links)
+        row[raw(link.from_port)] = hop_count(distance[raw(link.to)] + 1U);
+    }
+  }
+}
+
+// Turns the tables from LID by LID to switch by switch, a cache line of each at a time.
+void publish_forwarding(osm_subn_t& subnet, const Plan& plan) {
+  constexpr std::size_t block = 64;
+  const auto switches = find_switches(subnet, plan.graph);
+  const ForwardingTables& forwarding = plan.tables.forwarding;
+  for (std::size_t first = 0; first < forwarding.lid_limit(); first += block) {
+    for (const SwitchId id : switches.ids()) {
+      const std::size_t limit = std::min<std::size_t>(
+          {first + block, forwarding.lid_limit(), switches[id]->max_lid_ho + std::size_t{1}});
+      std::uint8_t* const table = switches[id]->new_lft;
+      const PortNumber* entry = &forwarding.toward(static_cast<Lid>(first))[raw(id)];
+      for (std::size_t lid = first; lid < limit; ++lid) {
+        table[lid] = raw(entry[(lid - first) * switches.size()]);
+      }
+    }
+  }
+}
+
+void publish_multicast(osm_opensm_t& osm, const Plan& plan, osm_mgrp_box_t& groups) {
+  osm_purge_mtree(&osm.sm, &groups);
+  const std::vector<Guid> guids = member_ports(groups);
+  std::vector<Endpoint> members;
+  std::ranges::copy_if(plan.graph.endpoints, std::back_inserter(members), [&](const Endpoint& end) {
+    return std::ranges::binary_search(guids, plan.fabric.port(end.port).guid);
+  });
+  if (members.size() < 2) return;
+
+  const auto ports = plan.layering.backbone.multicast_ports(plan.graph, members);
+  for (const SwitchId id : ports.ids()) {
+    if (ports[id].empty()) continue;
+    osm_switch_t* sw =
+        osm_get_switch_by_guid(&osm.subn, cl_hton64(raw(plan.graph.switches[id].guid)));
+    if (sw == nullptr || groups.mlid - IB_LID_MCAST_START_HO >= sw->mcast_tbl.mft_depth) continue;
+    for (const PortNumber port : ports[id])
+      osm_mcast_tbl_set(&sw->mcast_tbl, groups.mlid, raw(port));
+  }
+}
+
+}  // namespace osmlash
