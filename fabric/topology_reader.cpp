@@ -71,6 +71,13 @@ void take_rate(Scanner& line, CableEnd& end) {
   end.lane_mbps = lane_mbps_of(line.word());
 }
 
+std::uint8_t widest_in(std::uint32_t mask) {
+  for (const auto& [bit, width] : {std::pair{8U, 12}, {4U, 8}, {2U, 4}, {16U, 2}}) {
+    if ((mask & bit) != 0) return static_cast<std::uint8_t>(width);
+  }
+  return 1;
+}
+
 // "s=4 w=2 v=4" holds PortInfo's codes for speed, width and VLCap, and ibsim adds "e=" for the
 // extended speed. In ibsim each is a mask of what is enabled.
 void read_link_words(Scanner line, CableEnd& end) {
@@ -86,8 +93,7 @@ void read_link_words(Scanner line, CableEnd& end) {
     if (key == "v") end.data_vls = data_vls_of_code(code);
     if (key == "s") coded.lane_mbps = 2'500 * best;
     if (key == "e") extended = best == 1 ? 14'000 : 12'500 * best;
-    if (key == "w")
-      coded.width = code & 8U ? 12 : code & 4U ? 8 : code & 2U ? 4 : best == 1 ? 1 : 2;
+    if (key == "w") coded.width = widest_in(code);
   }
   if (!end.width) end.width = coded.width;
   if (!end.lane_mbps) end.lane_mbps = extended ? extended : coded.lane_mbps;

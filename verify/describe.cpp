@@ -60,9 +60,8 @@ std::string describe_step(const Fabric& fabric, const SwitchGraph& graph, const 
 std::string verify::describe_drop(const Lanes& lanes, PortRef port, const Drop& drop) {
   const std::string place = label(lanes.fabric, port);
   if (drop.circulates) return place + " sends multicast back into its own switch";
-  const std::string mapping =
-      fmt::format("{} drops packets: it maps SL {} to VL {}", place,
-                  ranges_in(lanes.members_of(drop.classes)), ranges_in(drop.vls));
+  std::string mapping = fmt::format("{} drops packets: it maps SL {} to VL {}", place,
+                                    ranges_in(lanes.members_of(drop.classes)), ranges_in(drop.vls));
   if (drop.vls == 1U << raw(drop_vl)) return mapping;
   return fmt::format(
       "{}, but operates only VL {}", mapping,

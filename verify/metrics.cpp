@@ -73,11 +73,12 @@ class Meter {
     depth_[root] = 0;
     metrics_.pairs_by_hops[0] += graph_.switches[root].host_count - 1;
     const auto order = tree_.upstream_first();
-    for (auto sw = order.rbegin(); sw != order.rend(); ++sw) {
-      const std::uint64_t hosts = graph_.switches[*sw].host_count;
-      depth_[*sw] = depth_[tree_.hop(*sw).next] + 1;
-      metrics_.pairs_by_hops[depth_[*sw]] += hosts;
-      fewest_hops_ += hosts * distance[*sw];
+    for (std::size_t i = order.size(); i-- > 0;) {
+      const SwitchId sw = order[i];
+      const std::uint64_t hosts = graph_.switches[sw].host_count;
+      depth_[sw] = depth_[tree_.hop(sw).next] + 1;
+      metrics_.pairs_by_hops[depth_[sw]] += hosts;
+      fewest_hops_ += hosts * distance[sw];
     }
   }
 

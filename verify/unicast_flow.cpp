@@ -24,7 +24,7 @@ struct Sources {
     const SwitchGraph& graph = lanes.graph;
     boost::disjoint_sets_with_storage<> islands(graph.switches.size());
     for (const Link& link : graph.links) {
-      if (link.from < link.to) islands.union_set(std::size_t{raw(link.from)}, {raw(link.to)});
+      if (link.from < link.to) islands.union_set<std::size_t>(raw(link.from), raw(link.to));
     }
     for (const SwitchId sw : graph.switches.ids()) {
       island_of.push_back(islands.find_set(std::size_t{raw(sw)}));

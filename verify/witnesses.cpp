@@ -75,12 +75,13 @@ class WitnessSearch {
                                  : useful_out[sw] & lanes_.gate(sw, row, tree_.hop(sw).port).passes;
     };
     const auto order = tree_.upstream_first();
-    for (auto sw = order.rbegin(); sw != order.rend(); ++sw) {
-      useful_out[*sw] = useful_in(tree_.hop(*sw).next, tree_.hop(*sw).arrival_port);
-      if (useful_out[*sw] == 0 && *sw != first_.from) continue;
-      for (const Endpoint& source : graph_.endpoints_at(*sw)) {
+    for (std::size_t i = order.size(); i-- > 0;) {
+      const SwitchId sw = order[i];
+      useful_out[sw] = useful_in(tree_.hop(sw).next, tree_.hop(sw).arrival_port);
+      if (useful_out[sw] == 0 && sw != first_.from) continue;
+      for (const Endpoint& source : graph_.endpoints_at(sw)) {
         if (!qualifies(source, hosts_only)) continue;
-        const SlSet useful = useful_in(*sw, source.switch_port) & lanes_.gate(source).passes;
+        const SlSet useful = useful_in(sw, source.switch_port) & lanes_.gate(source).passes;
         for (const Lid from : source.lids()) {
           if ((lanes_.sent(from, source.is_host(), lid, destination.is_host()) & useful) != 0) {
             return from;

@@ -1,6 +1,7 @@
 #include "tests/unit/oracle.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace osmlash {
 namespace {
@@ -35,7 +36,9 @@ struct Packet {
   SwitchId at;
   PortNumber in;
   std::optional<Buffer> held;
-  auto operator<=>(const Packet&) const = default;
+  bool operator<(const Packet& other) const {
+    return std::tie(sl, at, in, held) < std::tie(other.sl, other.at, other.in, other.held);
+  }
 };
 
 struct Oracle {
