@@ -14,6 +14,9 @@ Json routing_as_json(const Plan& plan) {
           {"vls", plan.vl_count},
           {"sls", plan.layer_count},
           {"stretch", plan.stretch},
+          {"seconds", plan.seconds},
+          {"repaired", plan.repaired},
+          {"rebalance_advised", plan.rebalance_advised},
           {"warnings", plan.warnings},
           {"errors", plan.errors}};
 }
@@ -58,6 +61,9 @@ std::string status_as_prometheus(const Status& status) {
   add("routing_vls", plan.vl_count, "VLs that the routing needs.");
   add("routing_sls", plan.layer_count, "SLs that PathRecords give.");
   add("routing_stretch", plan.stretch, "Mean path length between hosts over the shortest.");
+  add("routing_seconds", plan.seconds, "Time that the last routing took, with its check.");
+  add("routing_repaired", plan.repaired, "1 if the last routing repaired the one before it.");
+  add("routing_rebalance_advised", plan.rebalance_advised, "1 if a rebalance is worth it.");
   add("routing_warnings", plan.warnings.size(), "Warnings about the routing in force.");
   add("routing_errors", plan.errors.size(), "Reasons for which the checker rejected a routing.");
   return text;
