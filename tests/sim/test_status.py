@@ -1,0 +1,67 @@
+"""The status files, and the plugin's part of a dump folder."""
+import json
+import re
+import time
+from pathlib import Path
+from typing import Any
+
+from simulator import Simulate, ring
+
+
+def status(folder: Path) -> Any:
+    return json.loads((folder / "osmlash-status.json").read_text())
+
+
+def samples(folder: Path) -> dict[str, float]:
+    """The Prometheus file, in which each sample must follow its help and its type."""
+    text = (folder / "osmlash.prom").read_text()
+    metric = r"# HELP osmlash_(\w+) .+\n# TYPE osmlash_\1 (?:gauge|counter)\nosmlash_\1\S* (\S+)\n"
+    assert re.sub(metric, "", text) == ""
+    return {name: float(value) for name, value in re.findall(metric, text)}
+
+
+def test_the_status_follows_the_sweeps(simulate: Simulate) -> None:
+    sim = simulate(ring(5))
+    sm = sim.opensm("-R", "lash")
+    first = status(sm.folder)
+    assert (first["format_version"], first["sm_state"], first["engine"]) == (1, "master", "lash")
+    assert first["subnet_up"] and (first["switches"], first["hosts"]) == (5, 5)
+    assert abs(first["time"] - time.time()) < 600
+    routing = first["routing"]
+    assert (routing["clients"], routing["vls"], routing["sls"]) == ("any-sl", 2, 1)
+    assert routing["seconds"] > 0
+    assert not routing["repaired"] and routing["errors"] == []
+
+    sim.change(sm, 'Unlink "H3"[1]')
+    second, metrics = status(sm.folder), samples(sm.folder)
+    assert second["hosts"] == metrics["hosts"] == 4
+    assert second["sweeps"] == metrics["sweeps_total"] > first["sweeps"]
+    assert second["routing"]["repaired"] and metrics["routing_repaired"] == metrics["routed"] == 1
+    assert metrics["routing_vls"] == second["routing"]["vls"]
+    assert not (sm.folder / "osmlash-lanes.dump").exists()
+
+
+def test_another_engine_and_a_standby_claim_no_routing(simulate: Simulate) -> None:
+    sim = simulate(ring(3))
+    master = sim.opensm("-R", "minhop", conf=["sm_priority 9"])
+    assert (status(master.folder)["engine"], status(master.folder)["routing"]) == ("minhop", None)
+    assert samples(master.folder)["routed"] == 0
+
+    standby = sim.opensm("-R", "lash", host="H1", wait=False)
+    standby.wait_for("Entering STANDBY state")
+    standby.process.wait_until(lambda: status(standby.folder)["sm_state"] == "standby",
+                               "the status says standby")
+    waiting = status(standby.folder)
+    assert (waiting["subnet_up"], waiting["engine"], waiting["routing"]) == (False, None, None)
+
+
+def test_a_missing_folder_is_logged_once_and_used_when_it_appears(simulate: Simulate,
+                                                                  tmp_path: Path) -> None:
+    folder = tmp_path / "textfiles"
+    sm = simulate(ring(3)).opensm(options=f"osmlash.status_dir={folder}")
+    sm.hangup()
+    assert len(sm.lines("osmlash: warning: cannot write .*textfiles")) == 1
+    folder.mkdir()
+    sm.hangup()
+    assert sorted(file.name for file in folder.iterdir()) == ["osmlash-status.json", "osmlash.prom"]
+    assert samples(folder)["subnet_up"] == 1
