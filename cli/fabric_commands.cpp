@@ -1,25 +1,171 @@
+// The command lines of route, verify, compare, generate and limits.
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <memory>
 
 #include "cli/command.h"
+#include "cli/report/json.h"
+#include "cli/routing_commands.h"
 #include "fabric/generate.h"
 #include "fabric/topology.h"
 
 namespace osmlash {
+namespace {
+
+constexpr const char* route_examples = R"(Examples:
+  ibnetdiscover > fabric.topo
+  osmlash route fabric.topo --html report.html
+  osmlash route fabric.topo --vls 2 --clients any-sl --out tables
+  osmlash route fabric.topo --fail leaf07:19 --fail 0x0002c90300a1b2c0
+  osmlash route fabric.topo --weakest --top 5
+
+Exit code: 0 sound, 1 findings, 2 misuse or unreadable input.)";
+
+constexpr const char* verify_examples = R"(Examples:
+  sudo osmlash verify --live --html report.html
+  osmlash verify /var/log          # where opensm -D 0x43 writes its dumps
+  osmlash verify tables --json
+
+Exit code: 0 sound, 1 findings, 2 misuse or unreadable input.)";
+
+constexpr const char* compare_examples = R"(Examples:
+  sudo osmlash compare --live --html report.html
+  osmlash compare /var/log --vls 2
+
+Exit code, for the tables in force: 0 sound, 1 findings, 2 misuse or unreadable input.)";
+
+constexpr const char* generate_examples = R"(
+
+Examples:
+  osmlash generate fattree3:16 hosts=8 cut=2 dead=2 > damaged.topo
+  osmlash generate torus:6x6x6 | osmlash route -)";
+
+// Adds a subcommand, whose options the caller then binds to the arguments that `run` will get.
+template <class Arguments>
+std::pair<CLI::App&, Arguments&> add_command(CLI::App& app, Action& chosen, const char* name,
+                                             const char* purpose, Exit (*run)(const Arguments&)) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App& command = *app.add_subcommand(name, purpose);
+  command.add_flag("--json", arguments->json, "Print JSON instead of text");
+  command.callback([&chosen, arguments, run] { chosen = [=] { return run(*arguments); }; });
+  return {command, *arguments};
+}
+
+void add_report_options(CLI::App& command, RoutingArguments& arguments, const char* clients_help) {
+  command.add_option("--html", arguments.html, "Also write a page with a drawing and plots")
+      ->type_name("FILE");
+  command
+      .add_option("--node-name-map", arguments.node_name_map,
+                  fmt::format("Names for GUIDs (default: {})", NodeNameMap::default_path))
+      ->type_name("FILE");
+  const auto choose = [&arguments](const std::string& word) {
+    for (const Clients clients : {Clients::Auto, Clients::AnySl, Clients::PathSl}) {
+      if (word != name_of(clients)) continue;
+      arguments.request.clients = clients;
+      return;
+    }
+    throw CLI::ValidationError("--clients", word + " is none of auto, any-sl, path-sl");
+  };
+  command.add_option_function<std::string>("--clients", choose, clients_help)
+      ->type_name("auto|any-sl|path-sl");
+  command.add_option("--threads", arguments.request.threads, "Threads to use (default: by cores)")
+      ->check(CLI::Range(1U, 256U).description(""))
+      ->type_name("N");
+}
+
+void add_routing_options(CLI::App& command, RoutingArguments& arguments) {
+  add_report_options(command, arguments, "Whom the routing protects, as osmlash.clients does");
+  command.add_option("--vls", arguments.request.max_vls, "Use at most N VLs, from 1 to 15")
+      ->check(CLI::Range(1U, limits::max_data_vls).description(""))
+      ->type_name("N");
+}
+
+void add_source_options(CLI::App& command, RoutingArguments& arguments) {
+  auto* folder =
+      command.add_option("DIR", arguments.input, "A folder of OpenSM's dump files")->type_name("");
+  auto* live =
+      command.add_flag("--live", arguments.live, "Read the subnet itself; changes nothing")
+          ->excludes(folder);
+  ScanOptions& scan = arguments.scan;
+  command.add_option("--ca", scan.ca, "The local adapter")->type_name("NAME")->needs(live);
+  command.add_option("--port", scan.port, "Its port")
+      ->check(CLI::Range(0U, limits::max_port).description(""))
+      ->type_name("N")
+      ->needs(live);
+  command.add_option("--m-key", scan.m_key, "The subnet's M_Key")->type_name("KEY")->needs(live);
+  command.add_flag("--all-paths", scan.all_paths, "Ask the SA about every pair, even if many")
+      ->needs(live);
+  command.parse_complete_callback([folder, live] {
+    if (folder->empty() && live->empty()) throw CLI::RequiredError("DIR or --live");
+  });
+}
+
+void add_route(CLI::App& app, Action& chosen) {
+  auto [command, arguments] = add_command(
+      app, chosen, "route", "Route a topology file offline, as the plugin would", run_route);
+  command
+      .add_option("FABRIC", arguments.input, "The output of ibnetdiscover; - for standard input")
+      ->type_name("")
+      ->required();
+  add_routing_options(command, arguments);
+  command.add_option("--out", arguments.out, "Write tables for ibdmchk and opensm -R file")
+      ->type_name("DIR");
+  command.add_option("--fail", arguments.failures, "Show the repair after a node or a cable fails")
+      ->type_name("NODE[:PORT]")
+      ->allow_extra_args(false);
+  auto* weakest =
+      command.add_flag("--weakest", arguments.weakest, "Rank the cables whose loss hurts most");
+  command.add_option("--top", arguments.top, fmt::format("How many (default: {})", arguments.top))
+      ->check(CLI::Range(1, INT_MAX).description(""))
+      ->type_name("N")
+      ->needs(weakest);
+  command.footer(route_examples);
+}
+
+void add_verify(CLI::App& app, Action& chosen) {
+  auto [command, arguments] = add_command(
+      app, chosen, "verify", "Look for lost routes and credit loops in any routing", run_verify);
+  add_report_options(command, arguments, "With path-sl, a loop on SL 0 alone is no finding");
+  add_source_options(command, arguments);
+  command.footer(verify_examples);
+}
+
+void add_compare(CLI::App& app, Action& chosen) {
+  auto [command, arguments] = add_command(
+      app, chosen, "compare", "Show the tables in force beside those of osmlash", run_compare);
+  add_routing_options(command, arguments);
+  add_source_options(command, arguments);
+  command.footer(compare_examples);
+}
+
+struct GenerateArguments {
+  std::vector<std::string> words;
+  bool json = false;
+};
+
+Exit run_generate(const GenerateArguments& arguments) {
+  const Fabric fabric = generate_fabric(fmt::to_string(fmt::join(arguments.words, " ")));
+  fmt::print("{}", arguments.json ? as_json(fabric) : format_topology(fabric));
+  return Exit::Sound;
+}
+
+void add_generate(CLI::App& app, Action& chosen) {
+  auto [command, arguments] = add_command(
+      app, chosen, "generate", "Print a synthetic fabric as ibnetdiscover would", run_generate);
+  command.add_option("SHAPE", arguments.words, "A shape, then any KEY=VALUE words")
+      ->type_name("")
+      ->required();
+  command.footer(std::string(generator_help) + generate_examples);
+}
+
+}  // namespace
 
 void add_fabric_commands(CLI::App& app, Action& chosen) {
-  const auto words = std::make_shared<std::vector<std::string>>();
-  CLI::App* command = app.add_subcommand("generate", "Print a synthetic fabric");
-  command->add_option("shape", *words, "SHAPE [KEY=VALUE...]")->required();
-  command->footer(std::string(generator_help));
-  command->callback([&chosen, words] {
-    chosen = [words] {
-      fmt::print("{}", format_topology(generate_fabric(fmt::to_string(fmt::join(*words, " ")))));
-      return Exit::Sound;
-    };
-  });
+  add_route(app, chosen);
+  add_verify(app, chosen);
+  add_compare(app, chosen);
+  add_generate(app, chosen);
 }
 
 }  // namespace osmlash

@@ -9,6 +9,14 @@
 namespace osmlash {
 namespace {
 
+constexpr const char* examples = R"(Examples:
+  sudo osmlash verify --live             Can the tables in force deadlock?
+  sudo osmlash compare --live            What would osmlash change?
+  osmlash route fabric.topo --weakest    Which cables matter most?
+  osmlash check-partitions /etc/opensm/partitions.conf
+
+`osmlash SUBCOMMAND --help` says more.)";
+
 Exit run(int argc, char** argv) {
   CLI::App app("Routes, checks and configures InfiniBand subnets beside OpenSM.", "osmlash");
   app.set_version_flag("--version", "osmlash " OSMLASH_VERSION);
@@ -17,6 +25,7 @@ Exit run(int argc, char** argv) {
   add_fabric_commands(app, chosen);
   add_partition_commands(app, chosen);
   add_host_commands(app, chosen);
+  app.footer(examples);  // only now, or the subcommands would inherit it
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& outcome) {

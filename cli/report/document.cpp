@@ -1,0 +1,189 @@
+#include "cli/report/document.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace osmlash {
+namespace {
+
+constexpr std::size_t busiest_links_shown = 3;
+
+Row heading_of(const Report& report) {
+  Row heading{""};
+  for (const Column& column : report.columns()) heading.emplace_back(std::string(column.title));
+  return heading;
+}
+
+Cell result_of(const TrafficCheck& check) {
+  if (!check.verdict) return {"not checked", Tone::Warning};
+  if (check.verdict->sound()) return {"sound", Tone::Good};
+  std::vector<std::string> faults;
+  if (check.has_loop()) faults.emplace_back("credit loop");
+  if (check.verdict->lost_pairs > 0) {
+    faults.push_back(grouped(check.verdict->lost_pairs) + " unreachable");
+  }
+  if (check.verdict->dropped_turns > 0) faults.emplace_back("drops");
+  return {fmt::to_string(fmt::join(faults, ", ")), check.required ? Tone::Bad : Tone::Warning};
+}
+
+Section checks_of(const Report& report) {
+  Section section{"Checks", {}, "lll", {heading_of(report)}};
+  for (std::size_t i = 0; i < report.routing.checks.size(); ++i) {
+    Row& row = section.rows.emplace_back(Row{std::string(report.routing.checks[i].title)});
+    for (const Column& column : report.columns())
+      row.push_back(result_of(column.routing->checks[i]));
+  }
+  return section;
+}
+
+Section figures_of(const Report& report) {
+  Section section{"Paths between hosts", {}, "lrr", {heading_of(report)}};
+  const auto add = [&](const char* title, std::string (*figure)(const Assessment&)) {
+    Row& row = section.rows.emplace_back(Row{title});
+    for (const Column& column : report.columns()) row.emplace_back(figure(*column.routing));
+  };
+  using A = const Assessment&;
+  add("Bandwidth, as a share of a link",
+      [](A a) { return fmt::format("{:.3f}", a.metrics.bandwidth); });
+  add("Pairs on the busiest link", [](A a) { return grouped(a.metrics.max_load); });
+  add("Pairs on a link, if spread evenly",
+      [](A a) { return grouped(static_cast<std::uint64_t>(a.metrics.even_load + 0.5)); });
+  add("Hops on the longest path", [](A a) { return grouped(a.metrics.max_hops); });
+  add("Hops on average", [](A a) { return fmt::format("{:.2f}", a.metrics.mean_hops); });
+  add("Longer than the shortest paths",
+      [](A a) { return fmt::format("{:.1f}%", 100 * (a.metrics.stretch - 1)); });
+  add("VLs used", [](A a) { return grouped(a.vls_used()); });
+  add("SLs used", [](A a) { return grouped(a.sls_used()); });
+  return section;
+}
+
+Row ends_of(const Assessment& routing, LinkId id) {
+  const Link& link = routing.graph.links[id];
+  return {routing.labels.of(PortRef{routing.graph.switches[link.from].node, link.from_port}),
+          routing.labels.of(PortRef{routing.graph.switches[link.to].node, link.to_port})};
+}
+
+Section busiest_links_of(const Report& report) {
+  const Assessment& routing = report.routing;
+  std::vector<LinkId> links;
+  for (const LinkId id : routing.graph.links.ids()) links.push_back(id);
+  std::ranges::stable_sort(links, std::greater{},
+                           [&](LinkId id) { return routing.metrics.load[id]; });
+  links.resize(std::min(links.size(), busiest_links_shown));
+  Section section{report.ours != nullptr ? "Busiest links in force" : "Busiest links",
+                  {},
+                  "llr",
+                  {{"From", "To", "Pairs"}}};
+  for (const LinkId id : links) {
+    section.rows.emplace_back(ends_of(routing, id)).emplace_back(grouped(routing.metrics.load[id]));
+  }
+  return section;
+}
+
+Section weakest_cables_of(const Assessment& routing, const WeakestCables& weakest) {
+  const std::size_t cables = routing.graph.links.size() / 2;
+  Section section{"Weakest cables", {}, "llrrr"};
+  if (cables == 0) {
+    section.paragraphs.emplace_back("There is no cable between two switches.");
+    return section;
+  }
+  section.paragraphs.push_back(
+      weakest.tried == cables
+          ? "Each cable between switches was failed in turn, and the routing repaired."
+          : fmt::format("Of {} cables, the {} that are hardest to spare were failed in turn, and "
+                        "the routing repaired.",
+                        grouped(cables), grouped(weakest.tried)));
+  section.rows.push_back({"Between", "And", "Pairs cut off", "Bandwidth", "Busiest link"});
+  const double intact = routing.metrics.bandwidth;
+  for (const CableLoss& loss : weakest.worst_first) {
+    Row& row = section.rows.emplace_back(ends_of(routing, loss.link));
+    row.emplace_back(grouped(loss.cut_off_pairs), loss.cut_off_pairs > 0 ? Tone::Bad : Tone::Plain);
+    row.emplace_back(fmt::format("{:+.2f}%", intact > 0 ? 100 * (loss.bandwidth / intact - 1) : 0));
+    row.emplace_back(grouped(loss.max_load));
+  }
+  return section;
+}
+
+std::string failures_of(const Assessment& before, const Report& report) {
+  std::vector<std::string> parts;
+  for (const Failure& failure : report.failures) {
+    const auto peer = before.fabric.port(failure.at).peer;
+    parts.push_back(peer ? fmt::format("the cable from {} to {}", before.labels.of(failure.at),
+                                       before.labels.of(*peer))
+                         : before.labels.of(failure.at.node));
+  }
+  const std::size_t gone = before.graph.host_count - report.routing.graph.host_count;
+  return fmt::format("Without {}.{}", fmt::join(parts, " and "),
+                     gone == 0 ? "" : " " + counted(gone, "host is", "hosts are") + " gone too.");
+}
+
+std::string plan_of(const Plan& plan, double seconds, bool repaired) {
+  return fmt::format("osmlash {} it in {:.2f} s on {}, safe {}.", repaired ? "repaired" : "routed",
+                     seconds, counted(plan.vl_count, "VL", "VLs"),
+                     plan.layer_count == 1 ? "on any SL" : "on the path's SL");
+}
+
+std::vector<std::string> summary_of(const Report& report) {
+  const SwitchGraph& graph = (report.before != nullptr ? *report.before : report.routing).graph;
+  std::vector<std::string> lines{fmt::format("{}: {}, {}, {} between switches.", report.source,
+                                             counted(graph.switches.size(), "switch", "switches"),
+                                             counted(graph.host_count, "host", "hosts"),
+                                             counted(graph.links.size() / 2, "cable", "cables"))};
+  if (report.before != nullptr) lines.push_back(failures_of(*report.before, report));
+  const Plan* plan = report.columns().back().routing->plan;
+  if (plan != nullptr && report.route_seconds) {
+    lines.push_back(plan_of(*plan, *report.route_seconds, report.before != nullptr));
+  }
+  if (report.ours != nullptr && report.routing.metrics.bandwidth > 0) {
+    lines.push_back(
+        fmt::format("Its routing has {:.2f} times the bandwidth of the tables in force.",
+                    report.ours->metrics.bandwidth / report.routing.metrics.bandwidth));
+  }
+  if (report.change) {
+    lines.push_back(fmt::format("{} {:.2f}% of the forwarding entries and {:.2f}% of the path SLs.",
+                                report.ours != nullptr ? "Adopting it changes" : "That changes",
+                                100 * report.change->entries, 100 * report.change->path_sls));
+  }
+  return lines;
+}
+
+Tone tone_of(const Assessment& routing) {
+  if (!routing.sound()) return Tone::Bad;
+  return routing.first_with_loop() != nullptr ? Tone::Warning : Tone::Good;
+}
+
+}  // namespace
+
+bool Section::has_heading() const {
+  return !rows.empty() &&
+         std::ranges::any_of(rows.front(), [](const Cell& cell) { return !cell.text.empty(); });
+}
+
+std::string grouped(std::uint64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
+
+std::string counted(std::uint64_t number, std::string_view one, std::string_view many) {
+  return fmt::format("{} {}", grouped(number), number == 1 ? one : many);
+}
+
+Document compose(const Report& report) {
+  const Assessment& routing = report.routing;
+  Document document{{verdict_of(routing), tone_of(routing)},
+                    summary_of(report),
+                    {checks_of(report), figures_of(report)},
+                    describe_findings(routing)};
+  if (const Plan* plan = report.columns().back().routing->plan) {
+    if (!plan->errors.empty()) document.details.push_back({"Errors from osmlash", plan->errors});
+    if (!plan->warnings.empty()) {
+      document.details.push_back({"Warnings from osmlash", plan->warnings});
+    }
+  }
+  if (report.weakest) {
+    document.details.push_back(weakest_cables_of(routing, *report.weakest));
+  } else if (routing.metrics.max_load > 0) {
+    document.details.push_back(busiest_links_of(report));
+  }
+  return document;
+}
+
+}  // namespace osmlash

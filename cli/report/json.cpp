@@ -1,0 +1,155 @@
+#include "cli/report/json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/limits.h"
+
+namespace osmlash {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string printed(const Json& fields) {
+  Json whole{{"format", 1}};
+  whole.update(fields);
+  return whole.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+template <class Items, class Convert>
+Json list_of(const Items& items, Convert convert) {
+  Json list = Json::array();
+  for (const auto& item : items) list.push_back(convert(item));
+  return list;
+}
+
+Json node_json(const Node& node) { return {{"name", node.name}, {"guid", hex_of(node.guid)}}; }
+
+Json port_json(const Fabric& fabric, PortRef at) {
+  Json json = node_json(fabric.nodes[at.node]);
+  json["port"] = raw(at.port);
+  return json;
+}
+
+Json link_json(const Assessment& routing, LinkId id) {
+  const Link& link = routing.graph.links[id];
+  const auto end = [&](SwitchId sw, PortNumber port) {
+    return port_json(routing.fabric, {routing.graph.switches[sw].node, port});
+  };
+  return {{"from", end(link.from, link.from_port)}, {"to", end(link.to, link.to_port)}};
+}
+
+Json pair_json(const Assessment& routing, LidPair pair) {
+  const auto end = [&](Lid lid) {
+    Json json = node_json(routing.fabric.nodes[routing.labels.owner(lid)]);
+    json["lid"] = raw(lid);
+    return json;
+  };
+  return {{"source", end(pair.source)}, {"destination", end(pair.destination)}};
+}
+
+Json step_json(const Assessment& routing, const LoopStep& step) {
+  Json json = link_json(routing, step.link);
+  json["vl"] = raw(step.vl);
+  json["pair"] = step.pair ? pair_json(routing, *step.pair) : Json();
+  json["mlid"] = step.mlid ? Json(raw(*step.mlid)) : Json();
+  return json;
+}
+
+Json check_json(const Assessment& routing, const TrafficCheck& check) {
+  if (!check.verdict) return nullptr;
+  const Verdict& verdict = *check.verdict;
+  return {
+      {"sound", verdict.sound()},
+      {"required", check.required},
+      {"lost_pairs", verdict.lost_pairs},
+      {"lost_examples",
+       list_of(verdict.lost_examples, [&](LidPair p) { return pair_json(routing, p); })},
+      {"drops", verdict.dropped_turns},
+      {"drop_examples", verdict.drop_examples},
+      {"loop", list_of(verdict.loop, [&](const LoopStep& s) { return step_json(routing, s); })}};
+}
+
+Json metrics_json(const Assessment& routing) {
+  const Metrics& metrics = routing.metrics;
+  return {{"bandwidth", metrics.bandwidth},     {"pairs", metrics.pairs},
+          {"max_load", metrics.max_load},       {"even_load", metrics.even_load},
+          {"max_hops", metrics.max_hops},       {"mean_hops", metrics.mean_hops},
+          {"stretch", metrics.stretch},         {"vls", routing.vls_used()},
+          {"sls", routing.sls_used()},          {"pairs_by_hops", metrics.pairs_by_hops},
+          {"pairs_by_sl", metrics.pairs_by_sl}, {"hops_by_vl", metrics.hops_by_vl}};
+}
+
+Json routing_json(const Assessment& routing) {
+  const auto port = [&](PortRef at) { return port_json(routing.fabric, at); };
+  Json json{{"sound", routing.sound()},
+            {"verdict", verdict_of(routing)},
+            {"switches", routing.graph.switches.size()},
+            {"hosts", routing.graph.host_count},
+            {"cables", routing.graph.links.size() / 2},
+            {"cut_off_pairs", routing.cut_off_pairs},
+            {"ports_without_lid", list_of(routing.unaddressed, port)},
+            {"path_sls_known", routing.path_sls_known},
+            {"not_checked", routing.not_checked}};
+  for (const TrafficCheck& check : routing.checks) {
+    json["checks"][std::string(check.key)] = check_json(routing, check);
+  }
+  json["metrics"] = metrics_json(routing);
+  if (const Plan* plan = routing.plan) {
+    json["plan"] = {{"vls", plan->vl_count},
+                    {"clients", name_of(plan->layer_count == 1 ? Clients::AnySl : Clients::PathSl)},
+                    {"warnings", plan->warnings},
+                    {"errors", plan->errors}};
+  }
+  return json;
+}
+
+Json weakest_json(const Assessment& routing, const WeakestCables& weakest) {
+  return {{"tried", weakest.tried},
+          {"cables", list_of(weakest.worst_first, [&](const CableLoss& loss) {
+             Json json = link_json(routing, loss.link);
+             json["cut_off_pairs"] = loss.cut_off_pairs;
+             json["bandwidth"] = loss.bandwidth;
+             json["max_load"] = loss.max_load;
+             return json;
+           })}};
+}
+
+}  // namespace
+
+std::string as_json(const Report& report) {
+  Json json{{"command", report.command},
+            {"source", report.source},
+            {"sound", report.routing.sound()},
+            {"routing", routing_json(report.routing)}};
+  if (report.ours != nullptr) json["osmlash"] = routing_json(*report.ours);
+  if (report.before != nullptr) {
+    json["before"] = routing_json(*report.before);
+    json["failed"] = list_of(report.failures, [&](const Failure& failure) {
+      return port_json(report.before->fabric, failure.at);
+    });
+  }
+  if (report.change) {
+    json["change"] = {{"entries", report.change->entries}, {"path_sls", report.change->path_sls}};
+  }
+  if (report.weakest) json["weakest"] = weakest_json(report.routing, *report.weakest);
+  if (report.route_seconds) json["route_seconds"] = *report.route_seconds;
+  return printed(json);
+}
+
+std::string as_json(const Fabric& fabric) {
+  Json json{{"switches", Json::array()}, {"hosts", Json::array()}, {"cables", Json::array()}};
+  for (const NodeId id : fabric.nodes.ids()) {
+    const Node& node = fabric.nodes[id];
+    json[node.is_switch() ? "switches" : "hosts"].push_back(node_json(node));
+    for (const PortNumber number : node.ports.ids()) {
+      const PortRef near{id, number};
+      const auto far = fabric.port(near).peer;
+      if (!far || *far < near) continue;
+      json["cables"].push_back(
+          {{"from", port_json(fabric, near)}, {"to", port_json(fabric, *far)}});
+    }
+  }
+  return printed(json);
+}
+
+}  // namespace osmlash

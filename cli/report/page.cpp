@@ -1,0 +1,102 @@
+// A report as one HTML file that loads nothing. Its script only adds zooming and picking.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+#include "cli/page_assets.h"
+#include "cli/report/document.h"
+#include "cli/report/figures.h"
+
+namespace osmlash {
+namespace {
+
+constexpr std::string_view skeleton = R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy"
+      content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>osmlash {command}: {source}</title>
+<style>{style}</style>
+</head>
+<body>
+<header class="{tone}"><h1>{verdict}</h1>{summary}</header>
+<div class="beside">{overview}</div>
+{drawings}{plots}{details}<footer>osmlash {command}, version {version}</footer>
+<script>{script}</script>
+</body>
+</html>
+)";
+
+const char* class_of(Tone tone) {
+  constexpr std::array<const char*, 4> classes{"", "good", "warning", "bad"};
+  return classes[static_cast<std::size_t>(tone)];
+}
+
+std::string html_of(const std::vector<std::string>& paragraphs) {
+  std::string out;
+  for (const std::string& text : paragraphs) out += fmt::format("<p>{}</p>", html_text(text));
+  return out;
+}
+
+std::string table_of(const Section& section) {
+  std::string out;
+  for (std::size_t r = section.has_heading() ? 0 : 1; r < section.rows.size(); ++r) {
+    out += "<tr>";
+    for (std::size_t i = 0; i < section.rows[r].size(); ++i) {
+      const Cell& cell = section.rows[r][i];
+      out += fmt::format(R"(<{0} class="{1} {2}">{3}</{0}>)", r == 0 ? "th" : "td",
+                         section.alignment[i], class_of(cell.tone), html_text(cell.text));
+    }
+    out += "</tr>\n";
+  }
+  return out.empty() ? out : "<table>" + out + "</table>";
+}
+
+std::string html_of(const std::vector<Section>& sections) {
+  std::string out;
+  for (const Section& section : sections) {
+    out += fmt::format("<section><h2>{}</h2>{}{}</section>\n", html_text(section.title),
+                       html_of(section.paragraphs), table_of(section));
+  }
+  return out;
+}
+
+}  // namespace
+
+std::string html_text(std::string_view text) {
+  std::string out;
+  for (const char c : printable(text)) {
+    if (std::string_view("&<>\"'").find(c) == std::string_view::npos) {
+      out += c;
+    } else {
+      out += fmt::format("&#{};", int{c});
+    }
+  }
+  return out;
+}
+
+std::uint64_t highest_load(const Report& report) {
+  std::uint64_t highest = 1;
+  for (const Column& column : report.columns()) {
+    highest = std::max(highest, column.routing->metrics.max_load);
+  }
+  return highest;
+}
+
+std::string as_page(const Report& report) {
+  const Document document = compose(report);
+  return fmt::format(
+      skeleton, fmt::arg("command", report.command), fmt::arg("source", html_text(report.source)),
+      fmt::arg("style", page_style), fmt::arg("tone", class_of(document.verdict.tone)),
+      fmt::arg("verdict", html_text(document.verdict.text)),
+      fmt::arg("summary", html_of(document.summary)),
+      fmt::arg("overview", html_of(document.overview)), fmt::arg("drawings", draw_fabrics(report)),
+      fmt::arg("plots", draw_plots(report)), fmt::arg("details", html_of(document.details)),
+      fmt::arg("version", OSMLASH_VERSION), fmt::arg("script", page_script));
+}
+
+}  // namespace osmlash

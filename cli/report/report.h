@@ -1,0 +1,48 @@
+// What route, verify and compare found, and the forms in which they give it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/study/assessment.h"
+#include "cli/study/change.h"
+#include "cli/study/failures.h"
+#include "cli/study/weakest.h"
+
+namespace osmlash {
+
+struct Column {
+  std::string_view title;
+  const Assessment* routing;
+};
+
+struct Report {
+  Report(std::string_view verb, std::string origin, const Assessment& judged)
+      : command(verb), source(std::move(origin)), routing(judged) {}
+
+  std::string_view command;
+  std::string source;
+  const Assessment& routing;           // the one that the verdict is about
+  const Assessment* before = nullptr;  // route --fail: before the failures
+  const Assessment* ours = nullptr;    // compare
+  std::vector<Failure> failures;       // in the fabric before them
+  std::optional<Change> change;        // from the first column to the second
+  std::optional<WeakestCables> weakest;
+  std::optional<double> route_seconds;  // for the last plan that is shown
+
+  std::vector<Column> columns() const {
+    if (before != nullptr) return {{"Before", before}, {"After", &routing}};
+    if (ours != nullptr) return {{"In force", &routing}, {"osmlash", ours}};
+    return {{"", &routing}};
+  }
+};
+
+// "Sound: ..." or "Not sound: ...".
+std::string verdict_of(const Assessment& routing);
+
+std::string as_text(const Report& report, bool in_colour);
+std::string as_page(const Report& report);
+
+}  // namespace osmlash

@@ -1,0 +1,137 @@
+#include "cli/routing_commands.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <chrono>
+#include <cstdlib>
+#include <fstream>
+#include <system_error>
+#include <thread>
+
+#include "cli/progress.h"
+#include "cli/report/json.h"
+#include "cli/report/report.h"
+#include "fabric/topology.h"
+
+namespace osmlash {
+namespace {
+
+struct TimedPlan {
+  std::unique_ptr<Plan> plan;
+  double seconds = 0;
+};
+
+TimedPlan route(Fabric fabric, const PlanRequest& request, const Plan* previous = nullptr) {
+  const Progress progress(previous != nullptr ? "Repairing" : "Routing");
+  const auto start = std::chrono::steady_clock::now();
+  auto plan = make_plan(std::move(fabric), request, previous);
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  return {std::move(plan), elapsed.count()};
+}
+
+unsigned threads_of(const RoutingArguments& arguments) {
+  const unsigned asked = arguments.request.threads;
+  return asked != 0 ? asked : std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
+}
+
+std::string source_of(const RoutingArguments& arguments) {
+  if (arguments.live) return "The live subnet";
+  return arguments.input == "-" ? "Standard input" : arguments.input;
+}
+
+Fabric read_fabric(const RoutingArguments& arguments) {
+  const NodeNameMap names(arguments.node_name_map);
+  Fabric fabric = read_topology_file(arguments.input == "-" ? "/dev/stdin" : arguments.input);
+  names.rename_nodes(fabric);
+  assign_missing_lids(fabric);
+  return fabric;
+}
+
+RoutingDumps read_dumps(const std::string& folder) {
+  const Progress progress("Reading the dumps");
+  return read_routing_dumps(folder);
+}
+
+RoutingDumps read_tables_in_force(const RoutingArguments& arguments) {
+  const NodeNameMap names(arguments.node_name_map);
+  RoutingDumps dumps = arguments.live ? scan_subnet(arguments.scan) : read_dumps(arguments.input);
+  names.rename_nodes(dumps.fabric);
+  return dumps;
+}
+
+void write_page(const std::string& path, const Report& report) {
+  const Progress progress("Drawing the page");
+  std::ofstream file(path);
+  if (file) file << as_page(report) << std::flush;
+  if (!file) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
+}
+
+// The verdict goes out first, so that a file that cannot be written does not lose it.
+Exit deliver(const Report& report, const RoutingArguments& arguments) {
+  const bool in_colour = isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
+  fmt::print("{}", arguments.json ? as_json(report) : as_text(report, in_colour));
+  if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write the output");
+  const Assessment& routing = report.routing;
+  if (!arguments.out.empty()) {
+    const Progress progress("Writing the tables");
+    write_routing_dumps(arguments.out, routing.fabric, routing.graph, routing.tables);
+  }
+  if (!arguments.html.empty()) write_page(arguments.html, report);
+  return routing.sound() ? Exit::Sound : Exit::Findings;
+}
+
+Change change_between(const Assessment& old, const Assessment& fresh) {
+  return measure_change(old.graph, old.tables, fresh.graph, fresh.tables);
+}
+
+}  // namespace
+
+Exit run_route(const RoutingArguments& arguments) {
+  Fabric fabric = read_fabric(arguments);
+  std::vector<Failure> failures;
+  failures.reserve(arguments.failures.size());
+  for (const std::string& text : arguments.failures)
+    failures.push_back(parse_failure(fabric, text));
+
+  TimedPlan last = route(std::move(fabric), arguments.request);
+  std::unique_ptr<Plan> intact;
+  std::optional<Assessment> before;
+  if (!failures.empty()) {
+    intact = std::move(last.plan);
+    before.emplace(*intact, threads_of(arguments));
+    last = route(after_failures(intact->fabric, failures), arguments.request, intact.get());
+  }
+  const Assessment routing(*last.plan, threads_of(arguments));
+  Report report("route", source_of(arguments), routing);
+  report.route_seconds = last.seconds;
+  if (before) {
+    report.before = &*before;
+    report.failures = failures;
+    report.change = change_between(*before, routing);
+  }
+  if (arguments.weakest) report.weakest = find_weakest(routing, arguments.request, arguments.top);
+  return deliver(report, arguments);
+}
+
+Exit run_verify(const RoutingArguments& arguments) {
+  const RoutingDumps dumps = read_tables_in_force(arguments);
+  const Assessment routing(dumps, arguments.request.clients, threads_of(arguments));
+  return deliver(Report("verify", source_of(arguments), routing), arguments);
+}
+
+Exit run_compare(const RoutingArguments& arguments) {
+  const RoutingDumps dumps = read_tables_in_force(arguments);
+  const Assessment routing(dumps, arguments.request.clients, threads_of(arguments));
+  const TimedPlan made = route(dumps.fabric, arguments.request);
+  const Assessment ours(*made.plan, threads_of(arguments));
+  Report report("compare", source_of(arguments), routing);
+  report.ours = &ours;
+  report.route_seconds = made.seconds;
+  report.change = change_between(routing, ours);
+  return deliver(report, arguments);
+}
+
+}  // namespace osmlash
