@@ -1,0 +1,107 @@
+"""The command beside a real opensm: scans of the subnet, dumps, and tables for the file engine."""
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from command import generate, loops, parsed, report
+from devices import Devices
+from packets import BROADCAST, SET, WIRETAP, Attribute, directed, exchange, group_lid, membership
+from simulator import Simulate, Simulator, Topology, ring
+
+DUMPS = ("-D", "0x43")
+
+
+def scan(sim: Simulator, *options: str, command: str = "verify", host: str | None = None) -> Any:
+    return parsed(sim.osmlash(command, "--live", "--json", *options, host=host, check=False))
+
+
+def join_broadcast(sim: Simulator, fabric: Topology, group: bytes = BROADCAST,
+                   sl: int | None = None) -> None:
+    for host in fabric.hosts:
+        request = membership(SET, sim.lid("H0"), fabric.guid(host) + 1, group, sl)
+        group_lid(exchange(sim, [request], host)[0])
+
+
+@pytest.mark.parametrize("engine, expected", [
+    (("-R", "minhop"), {"path_sl", "sl0", "replies", "multicast"}),
+    (("-R", "dfsssp", "-Q"), {"sl0"}),
+    (("-R", "lash"), {"sl0"}),
+])
+def test_a_scan_agrees_with_the_dumps(simulate: Simulate, engine: tuple[str, ...],
+                                      expected: set[str]) -> None:
+    fabric = ring(7).add("H7-S3")
+    sim = simulate(fabric)
+    sm = sim.opensm(*engine, *DUMPS, options="osmlash.clients=path-sl")
+    join_broadcast(sim, fabric)
+    sm.hangup()
+    live = scan(sim, host="H4")["routing"]
+    dumped = report("verify", sm.folder)["routing"]
+    assert live["not_checked"] == [] and loops(live) >= expected
+    assert ("path_sl" in loops(live)) == ("path_sl" in expected)
+    assert (live["checks"], live["metrics"]) == (dumped["checks"], dumped["metrics"])
+
+
+def test_a_scan_sets_nothing(simulate: Simulate) -> None:
+    sim = simulate(ring(3))
+    sim.opensm(plugin=False)
+    done = sim.osmlash("compare", "--live", preload=[WIRETAP])
+    assert done.stdout.startswith("Sound") and "In force" in done.stdout
+    assert (sim.folder / "wiretap.log").read_text() == ""
+
+
+def test_a_scan_sees_what_the_devices_hold_not_what_the_sm_believes(simulate: Simulate) -> None:
+    sim = simulate("H0-S0 H1-S1 H2-S1 S0-S1")
+    sim.opensm(plugin=False)
+    devices = Devices(sim)
+    table = bytearray(devices.forwarding.get(("S0", lid), 255) for lid in range(64))
+    table[sim.lid("H2")] = 255
+    exchange(sim, [directed(devices.routes["S0"], Attribute.FORWARDING, 0, bytes(table)),
+                   directed(devices.routes["H1"], Attribute.SL2VL, 0, b"\xff" * 8)])
+    hosts = scan(sim)["routing"]["checks"]["path_sl"]
+    assert [(pair["source"]["name"], pair["destination"]["name"])
+            for pair in hosts["lost_examples"]] == [("H0", "H2")]
+    assert hosts["drops"] == 1 and "H1" in hosts["drop_examples"][0]
+
+
+def test_a_scan_follows_a_multicast_group_on_its_own_sl(simulate: Simulate) -> None:
+    fabric = Topology("H0-S0:1 H1-S1:1 S0:20-S1:20", switch_ports=36)
+    sim = simulate(fabric)
+    sm = sim.opensm(plugin=False)
+    join_broadcast(sim, fabric, BROADCAST[:-1] + b"\x01", sl=5)
+    sm.settle()
+    assert scan(sim)["sound"]
+    drop_sl5 = bytes.fromhex("00000f0000000000")
+    exchange(sim, [directed([1], Attribute.SL2VL, 1 << 8 | 20, drop_sl5)])
+    checks = scan(sim)["routing"]["checks"]
+    assert checks["replies"]["sound"] and checks["multicast"]["drops"] == 1
+
+
+def test_a_large_subnet_is_asked_about_switch_by_switch(simulate: Simulate, tmp_path: Path) -> None:
+    sim = simulate(generate(tmp_path, "ring:6 hosts=3 lmc=4").read_text())
+    sm = sim.opensm("-R", "lash", "--lmc", "4", *DUMPS, options="osmlash.clients=path-sl")
+    live = scan(sim)["routing"]
+    assert "--all-paths" in live["not_checked"][0] and loops(live) == {"sl0"}
+    assert live["metrics"] == report("verify", sm.folder)["routing"]["metrics"]
+
+
+def test_a_scan_says_when_the_sm_is_missing(simulate: Simulate) -> None:
+    sim = simulate(ring(3))
+    done = sim.osmlash("verify", "--live", check=False)
+    assert done.returncode == 2 and "no subnet manager" in done.stderr
+    sim.opensm(plugin=False).stop()
+    sim.console('Unlink "S1"[1]')
+    sim.console('ReLink "S1"[1]')
+    routing = scan(sim, host="H1")["routing"]
+    assert not routing["path_sls_known"] and routing["checks"]["path_sl"]["lost_pairs"] == 2
+    assert "not Active" in routing["not_checked"][0] and "SA" in routing["not_checked"][1]
+
+
+def test_the_file_engine_loads_what_route_wrote(simulate: Simulate, tmp_path: Path) -> None:
+    fabric = generate(tmp_path, "torus:4x4 hosts=2 cut=5")
+    report("route", fabric, "--vls", "1", "--out", tmp_path / "out")
+    sim = simulate(fabric.read_text())
+    sm = sim.opensm("-R", "file", "-U", str(tmp_path / "out/opensm-lfts.dump"), plugin=False)
+    assert sm.lines("file tables configured on all switches")
+    both = scan(sim, "--vls", "1", command="compare")
+    assert both["sound"] and both["change"]["entries"] == 0
