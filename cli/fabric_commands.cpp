@@ -70,7 +70,7 @@ void add_report_options(CLI::App& command, RoutingArguments& arguments, const ch
   command.add_option_function<std::string>("--clients", choose, clients_help)
       ->type_name("auto|any-sl|path-sl");
   command.add_option("--threads", arguments.request.threads, "Threads to use (default: by cores)")
-      ->check(CLI::Range(1U, 256U).description(""))
+      ->check(CLI::Range(1U, limits::max_threads).description(""))
       ->type_name("N");
 }
 
@@ -159,6 +159,23 @@ void add_generate(CLI::App& app, Action& chosen) {
   command.footer(std::string(generator_help) + generate_examples);
 }
 
+struct LimitsArguments {
+  bool json = false;
+};
+
+Exit run_limits(const LimitsArguments& arguments) {
+  if (arguments.json) {
+    fmt::print("{}", limits_as_json());
+    return Exit::Sound;
+  }
+  std::size_t width = 0;
+  for (const limits::Entry& limit : limits::all) width = std::max(width, limit.name.size());
+  for (const limits::Entry& limit : limits::all) {
+    fmt::print("{:{}} {:>11}  {}\n", limit.name, width, limit.value, limit.meaning);
+  }
+  return Exit::Sound;
+}
+
 }  // namespace
 
 void add_fabric_commands(CLI::App& app, Action& chosen) {
@@ -166,6 +183,7 @@ void add_fabric_commands(CLI::App& app, Action& chosen) {
   add_verify(app, chosen);
   add_compare(app, chosen);
   add_generate(app, chosen);
+  add_command(app, chosen, "limits", "Print every limit and default", run_limits);
 }
 
 }  // namespace osmlash

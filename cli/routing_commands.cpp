@@ -34,7 +34,9 @@ TimedPlan route(Fabric fabric, const PlanRequest& request, const Plan* previous 
 
 unsigned threads_of(const RoutingArguments& arguments) {
   const unsigned asked = arguments.request.threads;
-  return asked != 0 ? asked : std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
+  return asked != 0
+             ? asked
+             : std::clamp(std::thread::hardware_concurrency(), 1U, limits::default_max_threads);
 }
 
 std::string source_of(const RoutingArguments& arguments) {

@@ -119,7 +119,7 @@ std::string failures_of(const Assessment& before, const Report& report) {
 }
 
 std::string plan_of(const Plan& plan, double seconds, bool repaired) {
-  return fmt::format("osmlash {} it in {:.2f} s on {}, safe {}.", repaired ? "repaired" : "routed",
+  return fmt::format("osmlash {} it in {:.3f} s on {}, safe {}.", repaired ? "repaired" : "routed",
                      seconds, counted(plan.vl_count, "VL", "VLs"),
                      plan.layer_count == 1 ? "on any SL" : "on the path's SL");
 }

@@ -17,6 +17,7 @@ constexpr std::uint64_t load_colours = 8;  // the classes load0 to load7 of page
 constexpr double margin = 36;
 constexpr std::size_t most_named_switches = 40;
 constexpr std::size_t most_named_in_loop = 12;
+constexpr std::size_t most_hot_links = 30;
 
 struct Bundle {
   SwitchId a{};
@@ -49,7 +50,7 @@ class Drawing {
     height_ = in_rows_ ? std::min(160.0 * static_cast<double>(layout.rows), 640.0) : side;
     const double span = in_rows_ ? width : std::min(width, 1.3 * side);
     const double room =
-        in_rows_ ? width / static_cast<double>(layout.widest_row) : side / std::sqrt(count) / 3;
+        in_rows_ ? width / static_cast<double>(layout.widest_row) : side / std::sqrt(count) / 5;
     radius_ = std::clamp(0.4 * room, 1.2, 7.0);
     all_named_ = laid_out.switches.size() <= most_named_switches && (!in_rows_ || room > 56);
     for (const Switch& sw : routing.graph.switches) {
@@ -89,16 +90,21 @@ class Drawing {
                        at_[b].y);
   }
 
-  // The busiest are drawn last, on top. The more there are, the finer they get.
+  // The busiest are drawn last, on top. The more there are, the finer they get, but for the few
+  // that stand far above the median.
   void draw_links(std::uint64_t full_load) {
     const std::vector<Bundle> bundles = bundles_by_load(routing_);
     const std::size_t drawn = std::min(bundles.size(), limits::max_drawn_links);
     const double thickness = std::clamp(22 / std::sqrt(static_cast<double>(drawn + 1)), 0.25, 2.5);
     out_ += fmt::format(R"(<g class="links" style="--thickness:{:.2f}px">)", thickness);
-    for (const Bundle& bundle : std::span(bundles).last(drawn)) {
-      out_ += fmt::format(R"(<path class="load{}" data-ends="{} {}" data-load="{}" d="{}"/>)",
+    for (std::size_t i = bundles.size() - drawn; i < bundles.size(); ++i) {
+      const Bundle& bundle = bundles[i];
+      const bool hot = i + most_hot_links >= bundles.size() &&
+                       2 * bundle.load > 3 * bundles[bundles.size() / 2].load;
+      out_ += fmt::format(R"(<path class="load{}{}" data-ends="{} {}" data-load="{}" d="{}"/>)",
                           std::min(load_colours - 1, bundle.load * load_colours / full_load),
-                          raw(bundle.a), raw(bundle.b), bundle.load, path_of(bundle.a, bundle.b));
+                          hot ? " hot" : "", raw(bundle.a), raw(bundle.b), bundle.load,
+                          path_of(bundle.a, bundle.b));
     }
     out_ += "</g>";
     if (drawn == bundles.size()) return;
@@ -111,10 +117,11 @@ class Drawing {
     const Point to = at_[link.to];
     const Point bend = bend_of(link.from, link.to);
     const double degrees = std::atan2(to.y - from.y, to.x - from.x) * 180 / M_PI;
-    out_ += fmt::format(
-        R"svg(<g class="loop"><path class="halo" d="{0}"/><path d="{0}"/>)svg"
-        R"svg(<polygon points="-6,-6 8,0 -6,6" transform="translate({1:.1f} {2:.1f}) rotate({3:.0f})"/></g>)svg",
-        path_of(link.from, link.to), bend.x, (from.y + to.y) / 4 + bend.y / 2, degrees);
+    out_ +=
+        fmt::format(R"svg(<g class="loop"><path class="halo" d="{0}"/><path d="{0}"/>)svg"
+                    R"svg(<g transform="translate({1:.1f} {2:.1f}) rotate({3:.0f})">)svg"
+                    R"(<polygon points="-6,-6 8,0 -6,6"/></g></g>)",
+                    path_of(link.from, link.to), bend.x, (from.y + to.y) / 4 + bend.y / 2, degrees);
   }
 
   void draw_switches() {

@@ -1,5 +1,6 @@
 #include "cli/report/json.h"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "base/limits.h"
@@ -150,6 +151,15 @@ std::string as_json(const Fabric& fabric) {
     }
   }
   return printed(json);
+}
+
+std::string limits_as_json() {
+  return printed({{"limits", list_of(limits::all, [](const limits::Entry& limit) -> Json {
+                     const bool whole = limit.value == std::floor(limit.value);
+                     return {{"name", limit.name},
+                             {"value", whole ? Json(std::llround(limit.value)) : Json(limit.value)},
+                             {"meaning", limit.meaning}};
+                   })}});
 }
 
 }  // namespace osmlash

@@ -73,9 +73,12 @@ void align(const SwitchGraph& graph, std::vector<SwitchId>& row, double other_y,
 
 Layout in_rows(const SwitchGraph& graph, Rows rows) {
   Layout layout{Points(graph.switches.size()), rows.size()};
-  const auto y_of = [&](std::size_t row) {
-    return 1 - static_cast<double>(row) / static_cast<double>(rows.size() - 1);
-  };
+  // A row of a few stragglers gets little room.
+  std::vector<double> heights{0};
+  for (std::size_t i = 1; i < rows.size(); ++i) {
+    heights.push_back(heights.back() + std::log(1.5 + static_cast<double>(rows[i].size())));
+  }
+  const auto y_of = [&](std::size_t row) { return 1 - heights[row] / heights.back(); };
   for (std::size_t i = 0; i < rows.size(); ++i) {
     for (const SwitchId sw : rows[i]) layout.at[sw].y = y_of(i);
     spread(rows[i], layout.at);

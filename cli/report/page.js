@@ -16,7 +16,8 @@ function makeZoomable(svg) {
     event.preventDefault();
     const before = pointOf(event);
     const wanted = view.width / whole.width * (event.deltaY > 0 ? 1.3 : 1 / 1.3);
-    const share = Math.min(Math.max(wanted, 0.02), 1);
+    const share = Math.min(Math.max(wanted, 0.1), 1);
+    svg.style.setProperty("--shown", share);
     view.width = whole.width * share;
     view.height = whole.height * share;
     const after = pointOf(event);

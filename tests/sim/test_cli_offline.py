@@ -145,6 +145,13 @@ def test_help_has_examples(command: str) -> None:
     assert done.returncode == 0 and f"osmlash {command} " in done.stdout.split("Examples:")[1]
 
 
+def test_limits_are_the_same_in_text_and_json() -> None:
+    limits = {limit["name"]: str(limit["value"])
+              for limit in json.loads(run("limits", "--json").stdout)["limits"]}
+    assert limits["max_unicast_lid"] == "49151"
+    assert limits == dict(line.split()[:2] for line in run("limits").stdout.splitlines())
+
+
 def test_a_terminal_shows_progress_while_the_command_waits(tmp_path: Path) -> None:
     cabling = single_lane_ring(tmp_path) / "opensm-subnet.lst"
     content = cabling.read_bytes()

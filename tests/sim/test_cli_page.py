@@ -1,6 +1,7 @@
 """The page that --html writes, as Chromium sees it."""
 import html
 import json
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -8,6 +9,10 @@ from typing import Any
 
 from command import generate, run, single_lane_ring
 
+CHROMIUM = ["chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+            "--disable-background-networking", "--disable-component-update", "--disable-sync",
+            "--host-resolver-rules=MAP * ~NOTFOUND", "--enable-logging=stderr", "--dump-dom",
+            "--window-size=1280,900", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
 HOSTILE = "</title></svg><img src=x onerror=alert(1)><script>alert('&amp;')</script>{0}"
 
 # Uses the page as a reader would, and leaves what it saw in the title.
@@ -34,11 +39,8 @@ document.title = JSON.stringify(seen);
 def browse(page: Path) -> Any:
     assert not re.search(r"https?:|href=|url\(", page.read_text())
     page.write_text(page.read_text().replace("</body>", PROBE + "</body>"))
-    done = subprocess.run(
-        ["chromium", "--headless", "--no-sandbox", "--disable-gpu", "--enable-logging=stderr",
-         "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
-         "--window-size=1280,900", f"--user-data-dir={page.parent}/profile", "--dump-dom",
-         page.as_uri()], capture_output=True, text=True, timeout=120, check=True)
+    done = subprocess.run([*CHROMIUM, f"--user-data-dir={page.parent}/profile", page.as_uri()],
+                          capture_output=True, text=True, timeout=120, check=True)
     assert ":CONSOLE" not in done.stderr
     return json.loads(html.unescape(re.findall("<title>(.*?)</title>", done.stdout)[0]))
 
