@@ -2,44 +2,56 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <optional>
-#include <stdexcept>
 
 #include "cli/command_limits.h"
 #include "cli/progress.h"
 #include "fabric/dice.h"
+#include "verify/checker.h"
 
 namespace osmlash {
 namespace {
 
 struct SaSilent : std::exception {};
 
-// Asks for one record at a time, which needs no RMPP and keeps the load on the SM low.
+// None where the SA has no record.
+using Sls = std::vector<std::optional<Sl>>;
+
+// Asks for single records, which needs no RMPP and never keeps the SM busy for long.
 class Sa {
  public:
   Sa(const MadPort& port, const ib_portid_t& address) : port_(port), address_(address) {}
 
-  std::optional<Sl> path_sl(Lid source, Lid destination) {
+  Sls path_sls(const std::vector<LidPair>& pairs) const {
     constexpr std::uint64_t dlid_and_slid = 1U << 4 | 1U << 5;
-    Reply record;
-    mad_set_field(record.data.data(), 0, IB_SA_PR_SLID_F, raw(source));
-    mad_set_field(record.data.data(), 0, IB_SA_PR_DLID_F, raw(destination));
-    return sl_in(port_.ask_sa(address_, IB_SA_ATTR_PATHRECORD, dlid_and_slid, record),
-                 IB_SA_PR_SL_F);
+    std::vector<Payload> records(pairs.size());
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+      mad_set_field(records[i].data(), 0, IB_SA_PR_SLID_F, raw(pairs[i].source));
+      mad_set_field(records[i].data(), 0, IB_SA_PR_DLID_F, raw(pairs[i].destination));
+    }
+    return sls_in(port_.ask_sa(address_, IB_SA_ATTR_PATHRECORD, dlid_and_slid, records),
+                  IB_SA_PR_SL_F);
   }
 
-  std::optional<Sl> group_sl(Lid mlid) {
+  Sls group_sls(const std::vector<MulticastTree>& trees) const {
     constexpr std::uint64_t only_mlid = 1U << 3;
-    Reply record;
-    mad_set_field(record.data.data(), 0, IB_SA_MCM_MLID_F, raw(mlid));
-    return sl_in(port_.ask_sa(address_, IB_SA_ATTR_MCRECORD, only_mlid, record), IB_SA_MCM_SL_F);
+    std::vector<Payload> records(trees.size());
+    for (std::size_t i = 0; i < trees.size(); ++i) {
+      mad_set_field(records[i].data(), 0, IB_SA_MCM_MLID_F, raw(trees[i].mlid));
+    }
+    return sls_in(port_.ask_sa(address_, IB_SA_ATTR_MCRECORD, only_mlid, records), IB_SA_MCM_SL_F);
   }
 
  private:
-  static std::optional<Sl> sl_in(const Reply& reply, MAD_FIELDS field) {
-    if (reply.outcome == Outcome::Silent) throw SaSilent();
-    if (reply.outcome == Outcome::Refused) return std::nullopt;
-    return static_cast<Sl>(field_of(reply.data.data(), field));
+  static Sls sls_in(const std::vector<Reply>& replies, MAD_FIELDS field) {
+    Sls sls(replies.size());
+    for (std::size_t i = 0; i < replies.size(); ++i) {
+      if (replies[i].outcome == Outcome::Silent) throw SaSilent();
+      if (replies[i].outcome == Outcome::Refused) continue;
+      sls[i] = static_cast<Sl>(field_of(replies[i].data.data(), field));
+    }
+    return sls;
   }
 
   const MadPort& port_;
@@ -71,73 +83,100 @@ struct Answers {
   std::size_t refused = 0;
 };
 
-// A switch's own LID is first in its group, so the last one is a host's if it has any.
-Answers ask_by_groups(Sa& sa, const SwitchGraph& graph, const Groups& groups) {
+enum class Sources : std::uint8_t { EachGroup, AnyOne };
+
+// A switch's own LID is first in its group, so the last is a host's if it has any.
+std::vector<LidPair> pairs_toward(std::size_t to, const Groups& groups, Sources sources) {
+  const Lid destination = groups[to].back();
+  if (sources == Sources::AnyOne) return {{groups[(to + 1) % groups.size()].back(), destination}};
+  std::vector<LidPair> pairs;
+  for (const std::vector<Lid>& from : groups) pairs.push_back({from.back(), destination});
+  if (groups[to].size() > 1) pairs[to].source = groups[to].rbegin()[1];
+  return pairs;
+}
+
+Answers ask_by_groups(const Sa& sa, const SwitchGraph& graph, const Groups& groups,
+                      Sources sources) {
   Answers answers;
   if (groups.empty()) return answers;
-  PathSls& sls = answers.sls;
-  sls.group_of.resize(graph.lid_limit);
-  sls.group_count = groups.size();
-  sls.by_groups.clear();
-  Progress progress("Asking the SA for paths", groups.size() * groups.size());
-  for (std::size_t to = 0; to < groups.size(); ++to) {
-    for (const Lid lid : groups[to]) sls.group_of[lid] = static_cast<std::uint16_t>(to);
-    for (const std::vector<Lid>& from : groups) {
-      const Lid destination = groups[to].back();
-      const bool itself = from.back() == destination;
-      const Lid source = itself && from.size() > 1 ? from[from.size() - 2] : from.back();
-      const auto sl = source == destination ? Sl{0} : sa.path_sl(source, destination);
-      sls.by_groups.push_back(sl.value_or(Sl{0}));
-      if (!sl) ++answers.refused;
-      progress.advance();
+  PathSls& table = answers.sls;
+  table.group_of.resize(graph.lid_limit);
+  table.group_count = groups.size();
+  table.by_groups.clear();
+  Progress progress("Asking the SA for the paths to each destination", groups.size());
+  for (std::size_t to = 0; to < groups.size(); ++to, progress.advance()) {
+    for (const Lid lid : groups[to]) table.group_of[lid] = static_cast<std::uint16_t>(to);
+    const Sls sls = sa.path_sls(pairs_toward(to, groups, sources));
+    answers.refused += static_cast<std::size_t>(std::count(sls.begin(), sls.end(), std::nullopt));
+    for (std::size_t from = 0; from < groups.size(); ++from) {
+      table.by_groups.push_back(sls[from % sls.size()].value_or(Sl{0}));
     }
   }
   return answers;
 }
 
-bool holds_on_a_sample(Sa& sa, const Groups& lids, const PathSls& sls) {
-  Dice dice(1);
-  Progress progress("Confirming path SLs", limits::live_sample_pairs);
-  for (std::size_t i = 0; i < limits::live_sample_pairs; ++i, progress.advance()) {
-    const Lid source = lids[dice.below(lids.size())].front();
-    const Lid destination = lids[dice.below(lids.size())].front();
-    if (source == destination) continue;
-    const auto sl = sa.path_sl(source, destination);
-    if (sl && *sl != sls.at(source, destination)) return false;
+// The SLs of random pairs, to try a short cut against.
+class Sample {
+ public:
+  Sample(const Sa& sa, const Groups& lids) {
+    const Progress progress("Asking the SA for random paths");
+    Dice dice(1);
+    while (pairs_.size() < limits::live_sample_pairs) {
+      const Lid source = lids[dice.below(lids.size())].front();
+      const Lid destination = lids[dice.below(lids.size())].front();
+      if (source != destination) pairs_.push_back({source, destination});
+    }
+    sls_ = sa.path_sls(pairs_);
   }
-  return true;
+
+  bool agrees_with(const PathSls& table) const {
+    return std::ranges::equal(pairs_, sls_, [&](LidPair pair, std::optional<Sl> sl) {
+      return !sl || *sl == table.at(pair.source, pair.destination);
+    });
+  }
+
+ private:
+  std::vector<LidPair> pairs_;
+  Sls sls_;
+};
+
+// Most engines choose the SL by the two switches, and nue by the destination. dfsssp does neither.
+std::optional<Answers> try_short_cuts(const Sa& sa, const Groups& lids, RoutingDumps& subnet) {
+  const Sample sample(sa, lids);
+  Answers answers =
+      ask_by_groups(sa, subnet.graph, one_per_switch(subnet.graph), Sources::EachGroup);
+  const bool by_switches = sample.agrees_with(answers.sls);
+  if (!by_switches) answers = ask_by_groups(sa, subnet.graph, lids, Sources::AnyOne);
+  if (!sample.agrees_with(answers.sls)) return std::nullopt;
+  subnet.not_checked.push_back(
+      fmt::format("Path SLs were asked once for each {}, and confirmed on {} random pairs of LIDs. "
+                  "--all-paths asks about every pair.",
+                  by_switches ? "pair of switches" : "destination", limits::live_sample_pairs));
+  return answers;
 }
 
-std::optional<Answers> ask_for_paths(Sa& sa, bool all_paths, RoutingDumps& subnet) {
+std::optional<Answers> ask_for_paths(const Sa& sa, bool all_paths, RoutingDumps& subnet) {
   const Groups lids = one_per_lid(subnet.graph);
   const std::size_t pairs = lids.size() * lids.size();
   if (!all_paths && pairs > limits::live_exact_pairs) {
-    Answers answers = ask_by_groups(sa, subnet.graph, one_per_switch(subnet.graph));
-    if (holds_on_a_sample(sa, lids, answers.sls)) {
-      subnet.not_checked.push_back(fmt::format(
-          "Path SLs were asked once for each pair of switches, and confirmed on {} random pairs of "
-          "LIDs. --all-paths asks about all {}.",
-          limits::live_sample_pairs, pairs));
-      return answers;
-    }
+    if (auto answers = try_short_cuts(sa, lids, subnet)) return answers;
     if (pairs > limits::live_fallback_pairs) {
       subnet.not_checked.push_back(
-          fmt::format("Path SLs differ between hosts on one switch, so reading them takes {} "
-                      "queries; --all-paths sends them. Every path was taken to be on SL 0.",
+          fmt::format("Path SLs differ from pair to pair, so reading them takes {} queries; "
+                      "--all-paths sends them. Every path was taken to be on SL 0.",
                       pairs));
       return std::nullopt;
     }
   }
-  return ask_by_groups(sa, subnet.graph, lids);
+  return ask_by_groups(sa, subnet.graph, lids, Sources::EachGroup);
 }
 
-void ask_for_groups(Sa& sa, RoutingDumps& subnet) {
-  std::size_t refused = 0;
-  for (MulticastTree& tree : subnet.tables.multicast) {
-    const auto sl = sa.group_sl(tree.mlid);
-    if (!sl) ++refused;
-    tree.sls = static_cast<SlSet>(1U << raw(sl.value_or(Sl{0})));
+void ask_for_groups(const Sa& sa, RoutingDumps& subnet) {
+  const Sls sls = sa.group_sls(subnet.tables.multicast);
+  for (std::size_t i = 0; i < sls.size(); ++i) {
+    subnet.tables.multicast[i].sls = static_cast<SlSet>(1U << raw(sls[i].value_or(Sl{0})));
   }
+  const auto refused = std::count(sls.begin(), sls.end(), std::nullopt);
   if (refused == 0) return;
   subnet.not_checked.push_back(
       fmt::format("The SA named no single group for {} of the multicast LIDs, as happens outside "
@@ -148,7 +187,7 @@ void ask_for_groups(Sa& sa, RoutingDumps& subnet) {
 }  // namespace
 
 void ask_for_sls(const MadPort& port, const ib_portid_t& sa, bool all_paths, RoutingDumps& subnet) {
-  Sa administrator(port, sa);
+  const Sa administrator(port, sa);
   try {
     ask_for_groups(administrator, subnet);
     auto answers = ask_for_paths(administrator, all_paths, subnet);

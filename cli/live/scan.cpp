@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <stdexcept>
 
 #include "cli/live/discovery.h"
@@ -25,27 +26,26 @@ class SwitchReader {
         node_(subnet.fabric.nodes[subnet.graph.switches[id].node]) {}
 
   void read_forwarding() {
-    constexpr unsigned block_size = 64;
+    constexpr std::size_t block_size = 64;
     const std::size_t limit =
         std::min<std::size_t>(subnet_.graph.lid_limit, access_.highest_lid + 1);
-    Reply block;
-    for (unsigned lid = 0; lid < limit; ++lid) {
-      if (lid % block_size == 0) block = require(IB_ATTR_LINEARFORWTBL, lid / block_size);
-      subnet_.tables.forwarding.at(id_, static_cast<Lid>(lid)) =
-          PortNumber{block.data[lid % block_size]};
+    const auto blocks = require(IB_ATTR_LINEARFORWTBL, 0, limit, block_size);
+    for (const Lid lid : IdRange<Lid>(1, limit)) {
+      subnet_.tables.forwarding.at(id_, lid) =
+          PortNumber{blocks[raw(lid) / block_size].data[raw(lid) % block_size]};
     }
   }
 
   // A block has 32 groups, and for each a mask of 16 ports.
   void read_multicast(std::map<Lid, MulticastTree>& trees) {
-    for (unsigned first = 0; first < access_.multicast_lids; first += 32) {
-      for (unsigned position = 0; position * 16 < node_.ports.size(); ++position) {
-        const Reply block = require(IB_ATTR_MULTICASTFORWTBL, position << 28 | first / 32);
-        for (unsigned i = 0; i < 32 && first + i < access_.multicast_lids; ++i) {
-          const unsigned mask = unsigned{block.data[2 * i]} << 8 | block.data[2 * i + 1];
-          if (mask == 0) continue;
-          add_branches(trees[static_cast<Lid>(IB_MIN_MCAST_LID + first + i)], position * 16, mask);
-        }
+    for (unsigned position = 0; position * 16 < node_.ports.size(); ++position) {
+      const auto blocks =
+          require(IB_ATTR_MULTICASTFORWTBL, position << 28, access_.multicast_lids, 32);
+      for (unsigned group = 0; group < access_.multicast_lids; ++group) {
+        const std::uint8_t* entry = &blocks[group / 32].data[group % 32 * 2];
+        const unsigned mask = unsigned{entry[0]} << 8 | entry[1];
+        if (mask == 0) continue;
+        add_branches(trees[static_cast<Lid>(IB_MIN_MCAST_LID + group)], position * 16, mask);
       }
     }
   }
@@ -55,11 +55,7 @@ class SwitchReader {
     tables.row_of.resize(node_.ports.size());
     for (const PortNumber in : node_.ports.ids()) {
       if (in != PortNumber{0} && !node_.ports[in].peer) continue;
-      IdVector<PortNumber, Sl2Vl> row(node_.ports.size());
-      for (const PortNumber out : node_.ports.ids()) {
-        if (!node_.ports[out].peer) continue;
-        row[out] = sl2vl_in(ask(IB_ATTR_SLVL_TABLE, raw(in) << 8U | raw(out)));
-      }
+      IdVector<PortNumber, Sl2Vl> row = read_sl2vl_row(in);
       const auto same = std::ranges::find(tables.rows, row);
       tables.row_of[in] = static_cast<std::uint8_t>(same - tables.rows.begin());
       if (same == tables.rows.end()) tables.rows.push_back(std::move(row));
@@ -72,7 +68,7 @@ class SwitchReader {
       ib_portid_t route = access_.route;
       if (!end.is_host() || route.drpath.cnt + 1 >= IB_SUBNET_PATH_HOPS_MAX) continue;
       route.drpath.p[++route.drpath.cnt] = raw(end.switch_port);
-      const Reply reply = port_.ask_node(route, IB_ATTR_SLVL_TABLE, 0);
+      const Reply reply = port_.ask_node(route, IB_ATTR_SLVL_TABLE, std::array{0U}).front();
       subnet_.tables.sl2vl.hosts[end.port] = sl2vl_in(reply);
       if (reply.outcome != Outcome::Silent) continue;
       subnet_.not_checked.push_back(
@@ -91,6 +87,19 @@ class SwitchReader {
     return table;
   }
 
+  IdVector<PortNumber, Sl2Vl> read_sl2vl_row(PortNumber in) const {
+    std::vector<unsigned> turns;
+    for (const PortNumber out : node_.ports.ids()) {
+      if (node_.ports[out].peer) turns.push_back(unsigned{raw(in)} << 8 | raw(out));
+    }
+    const std::vector<Reply> replies = ask(IB_ATTR_SLVL_TABLE, turns);
+    IdVector<PortNumber, Sl2Vl> row(node_.ports.size());
+    for (std::size_t i = 0; i < turns.size(); ++i) {
+      row[static_cast<PortNumber>(turns[i] & 255)] = sl2vl_in(replies[i]);
+    }
+    return row;
+  }
+
   void add_branches(MulticastTree& tree, unsigned first_port, unsigned mask) {
     tree.ports.resize(subnet_.graph.switches.size());
     for (unsigned port = first_port; mask != 0 && port < node_.ports.size(); ++port, mask >>= 1) {
@@ -98,19 +107,27 @@ class SwitchReader {
     }
   }
 
-  std::runtime_error failure(std::string_view what, unsigned attribute) const {
-    return std::runtime_error(fmt::format("switch {} {} {} a request for attribute {:#x}",
-                                          node_.name, hex_of(node_.guid), what, attribute));
+  void fail_on(Outcome outcome, const std::vector<Reply>& replies, unsigned attribute) const {
+    if (std::ranges::find(replies, outcome, &Reply::outcome) == replies.end()) return;
+    throw std::runtime_error(
+        fmt::format("switch {} {} {} a request for attribute {:#x}", node_.name, hex_of(node_.guid),
+                    outcome == Outcome::Silent ? "did not answer" : "refused", attribute));
   }
-  Reply ask(unsigned attribute, unsigned modifier) const {
-    const Reply reply = port_.ask_node(access_.route, attribute, modifier);
-    if (reply.outcome == Outcome::Silent) throw failure("did not answer", attribute);
-    return reply;
+
+  std::vector<Reply> ask(unsigned attribute, const std::vector<unsigned>& modifiers) const {
+    std::vector<Reply> replies = port_.ask_node(access_.route, attribute, modifiers);
+    fail_on(Outcome::Silent, replies, attribute);
+    return replies;
   }
-  Reply require(unsigned attribute, unsigned modifier) const {
-    const Reply reply = ask(attribute, modifier);
-    if (reply.outcome == Outcome::Refused) throw failure("refused", attribute);
-    return reply;
+
+  // As many consecutive blocks as hold the entries.
+  std::vector<Reply> require(unsigned attribute, unsigned first_block, std::size_t entries,
+                             std::size_t block_size) const {
+    std::vector<unsigned> blocks((entries + block_size - 1) / block_size);
+    std::iota(blocks.begin(), blocks.end(), first_block);
+    std::vector<Reply> replies = ask(attribute, blocks);
+    fail_on(Outcome::Refused, replies, attribute);
+    return replies;
   }
 
   const MadPort& port_;

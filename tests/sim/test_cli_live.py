@@ -51,7 +51,7 @@ def test_a_scan_sets_nothing(simulate: Simulate) -> None:
 
 
 def test_a_scan_sees_what_the_devices_hold_not_what_the_sm_believes(simulate: Simulate) -> None:
-    sim = simulate("H0-S0 H1-S1 H2-S1 S0-S1")
+    sim = simulate(Topology("H0-S0 H1-S1 H2-S1 S0-S1"))
     sim.opensm(plugin=False)
     devices = Devices(sim)
     table = bytearray(devices.forwarding.get(("S0", lid), 255) for lid in range(64))
@@ -68,7 +68,7 @@ def test_a_scan_follows_a_multicast_group_on_its_own_sl(simulate: Simulate) -> N
     fabric = Topology("H0-S0:1 H1-S1:1 S0:20-S1:20", switch_ports=36)
     sim = simulate(fabric)
     sm = sim.opensm(plugin=False)
-    join_broadcast(sim, fabric, BROADCAST[:-1] + b"\x01", sl=5)
+    join_broadcast(sim, fabric, bytes.fromhex("ff15") + bytes(14), sl=5)
     sm.settle()
     assert scan(sim)["sound"]
     drop_sl5 = bytes.fromhex("00000f0000000000")
