@@ -16,7 +16,13 @@ def scan(sim: Simulator, *options: str, command: str = "verify", host: str | Non
     return parsed(sim.osmlash(command, "--live", "--json", *options, host=host, check=False))
 
 
-def join_broadcast(sim: Simulator, fabric: Topology, group: bytes = BROADCAST,
+def findings(routing: Any) -> Any:
+    """Without the pairs that hold a loop's links, since any of several may be named."""
+    return {name: check | {"loop": [step | {"pair": None} for step in check["loop"]]}
+            for name, check in routing["checks"].items()}
+
+
+def join_all_hosts(sim: Simulator, fabric: Topology, group: bytes = BROADCAST,
                    sl: int | None = None) -> None:
     for host in fabric.hosts:
         request = membership(SET, sim.lid("H0"), fabric.guid(host) + 1, group, sl)
@@ -33,13 +39,13 @@ def test_a_scan_agrees_with_the_dumps(simulate: Simulate, engine: tuple[str, ...
     fabric = ring(7).add("H7-S3")
     sim = simulate(fabric)
     sm = sim.opensm(*engine, *DUMPS, options="osmlash.clients=path-sl")
-    join_broadcast(sim, fabric)
+    join_all_hosts(sim, fabric)
     sm.hangup()
     live = scan(sim, host="H4")["routing"]
     dumped = report("verify", sm.folder)["routing"]
     assert live["not_checked"] == [] and loops(live) >= expected
     assert ("path_sl" in loops(live)) == ("path_sl" in expected)
-    assert (live["checks"], live["metrics"]) == (dumped["checks"], dumped["metrics"])
+    assert findings(live) == findings(dumped) and live["metrics"] == dumped["metrics"]
 
 
 def test_a_scan_sets_nothing(simulate: Simulate) -> None:
@@ -68,7 +74,7 @@ def test_a_scan_follows_a_multicast_group_on_its_own_sl(simulate: Simulate) -> N
     fabric = Topology("H0-S0:1 H1-S1:1 S0:20-S1:20", switch_ports=36)
     sim = simulate(fabric)
     sm = sim.opensm(plugin=False)
-    join_broadcast(sim, fabric, bytes.fromhex("ff15") + bytes(14), sl=5)
+    join_all_hosts(sim, fabric, bytes.fromhex("ff15") + bytes(14), sl=5)
     sm.settle()
     assert scan(sim)["sound"]
     drop_sl5 = bytes.fromhex("00000f0000000000")
