@@ -3,13 +3,10 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
-#include <chrono>
 #include <cstdlib>
 #include <fstream>
 #include <system_error>
-#include <thread>
 
 #include "cli/progress.h"
 #include "cli/report/json.h"
@@ -19,24 +16,10 @@
 namespace osmlash {
 namespace {
 
-struct TimedPlan {
-  std::unique_ptr<Plan> plan;
-  double seconds = 0;
-};
-
-TimedPlan route(Fabric fabric, const PlanRequest& request, const Plan* previous = nullptr) {
+std::unique_ptr<Plan> route(Fabric fabric, const PlanRequest& request,
+                            const Plan* previous = nullptr) {
   const Progress progress(previous != nullptr ? "Repairing" : "Routing");
-  const auto start = std::chrono::steady_clock::now();
-  auto plan = make_plan(std::move(fabric), request, previous);
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  return {std::move(plan), elapsed.count()};
-}
-
-unsigned threads_of(const RoutingArguments& arguments) {
-  const unsigned asked = arguments.request.threads;
-  return asked != 0
-             ? asked
-             : std::clamp(std::thread::hardware_concurrency(), 1U, limits::default_max_threads);
+  return make_plan(std::move(fabric), request, previous);
 }
 
 std::string source_of(const RoutingArguments& arguments) {
@@ -98,17 +81,16 @@ Exit run_route(const RoutingArguments& arguments) {
   for (const std::string& text : arguments.failures)
     failures.push_back(parse_failure(fabric, text));
 
-  TimedPlan last = route(std::move(fabric), arguments.request);
+  auto last = route(std::move(fabric), arguments.request);
   std::unique_ptr<Plan> intact;
   std::optional<Assessment> before;
   if (!failures.empty()) {
-    intact = std::move(last.plan);
-    before.emplace(*intact, threads_of(arguments));
+    intact = std::move(last);
+    before.emplace(*intact, thread_count(arguments.request));
     last = route(after_failures(intact->fabric, failures), arguments.request, intact.get());
   }
-  const Assessment routing(*last.plan, threads_of(arguments));
+  const Assessment routing(*last, thread_count(arguments.request));
   Report report("route", source_of(arguments), routing);
-  report.route_seconds = last.seconds;
   if (before) {
     report.before = &*before;
     report.failures = failures;
@@ -120,18 +102,17 @@ Exit run_route(const RoutingArguments& arguments) {
 
 Exit run_verify(const RoutingArguments& arguments) {
   const RoutingDumps dumps = read_tables_in_force(arguments);
-  const Assessment routing(dumps, arguments.request.clients, threads_of(arguments));
+  const Assessment routing(dumps, arguments.request.clients, thread_count(arguments.request));
   return deliver(Report("verify", source_of(arguments), routing), arguments);
 }
 
 Exit run_compare(const RoutingArguments& arguments) {
   const RoutingDumps dumps = read_tables_in_force(arguments);
-  const Assessment routing(dumps, arguments.request.clients, threads_of(arguments));
-  const TimedPlan made = route(dumps.fabric, arguments.request);
-  const Assessment ours(*made.plan, threads_of(arguments));
+  const Assessment routing(dumps, arguments.request.clients, thread_count(arguments.request));
+  const auto made = route(dumps.fabric, arguments.request);
+  const Assessment ours(*made, thread_count(arguments.request));
   Report report("compare", source_of(arguments), routing);
   report.ours = &ours;
-  report.route_seconds = made.seconds;
   report.change = change_between(routing, ours);
   return deliver(report, arguments);
 }

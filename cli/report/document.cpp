@@ -118,9 +118,10 @@ std::string failures_of(const Assessment& before, const Report& report) {
                      gone == 0 ? "" : " " + counted(gone, "host is", "hosts are") + " gone too.");
 }
 
-std::string plan_of(const Plan& plan, double seconds, bool repaired) {
-  return fmt::format("osmlash {} it in {:.3f} s on {}, safe {}.", repaired ? "repaired" : "routed",
-                     seconds, counted(plan.vl_count, "VL", "VLs"),
+std::string plan_of(const Plan& plan) {
+  return fmt::format("osmlash {} it in {:.3f} s on {}, safe {}.",
+                     plan.repaired ? "repaired" : "routed", plan.seconds,
+                     counted(plan.vl_count, "VL", "VLs"),
                      plan.layer_count == 1 ? "on any SL" : "on the path's SL");
 }
 
@@ -132,9 +133,7 @@ std::vector<std::string> summary_of(const Report& report) {
                                              counted(graph.links.size() / 2, "cable", "cables"))};
   if (report.before != nullptr) lines.push_back(failures_of(*report.before, report));
   const Plan* plan = report.columns().back().routing->plan;
-  if (plan != nullptr && report.route_seconds) {
-    lines.push_back(plan_of(*plan, *report.route_seconds, report.before != nullptr));
-  }
+  if (plan != nullptr) lines.push_back(plan_of(*plan));
   if (report.ours != nullptr && report.routing.metrics.bandwidth > 0) {
     lines.push_back(
         fmt::format("Its routing has {:.2f} times the bandwidth of the tables in force.",

@@ -98,6 +98,8 @@ Json routing_json(const Assessment& routing) {
   if (const Plan* plan = routing.plan) {
     json["plan"] = {{"vls", plan->vl_count},
                     {"clients", name_of(plan->layer_count == 1 ? Clients::AnySl : Clients::PathSl)},
+                    {"repaired", plan->repaired},
+                    {"seconds", plan->seconds},
                     {"warnings", plan->warnings},
                     {"errors", plan->errors}};
   }
@@ -133,7 +135,6 @@ std::string as_json(const Report& report) {
     json["change"] = {{"entries", report.change->entries}, {"path_sls", report.change->path_sls}};
   }
   if (report.weakest) json["weakest"] = weakest_json(report.routing, *report.weakest);
-  if (report.route_seconds) json["route_seconds"] = *report.route_seconds;
   return printed(json);
 }
 

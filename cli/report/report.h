@@ -30,7 +30,6 @@ struct Report {
   std::vector<Failure> failures;       // in the fabric before them
   std::optional<Change> change;        // from the first column to the second
   std::optional<WeakestCables> weakest;
-  std::optional<double> route_seconds;  // for the last plan that is shown
 
   std::vector<Column> columns() const {
     if (before != nullptr) return {{"Before", before}, {"After", &routing}};

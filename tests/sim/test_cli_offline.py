@@ -69,9 +69,10 @@ def test_a_failed_cable_is_repaired_not_rerouted(tmp_path: Path) -> None:
     result = report("route", "--fail", "switch0:5", fabric)
     assert result["sound"] and result["routing"]["cables"] == result["before"]["cables"] - 1
     assert 0 < result["change"]["entries"] < 0.1 and result["change"]["path_sls"] == 0
+    assert result["routing"]["plan"]["repaired"]
     guid = result["failed"][0]["guid"]
     for spelling in (f"{guid}:5", f'"S-{guid[2:]}"[5]', "switch8[1]"):
-        assert report("route", fabric, "--fail", spelling)["routing"] == result["routing"]
+        assert report("route", fabric, "--fail", spelling)["change"] == result["change"]
 
 
 def test_failures_can_take_hosts_away_or_split_the_fabric(tmp_path: Path) -> None:
