@@ -11,7 +11,7 @@ constexpr std::size_t busiest_links_shown = 3;
 
 Row heading_of(const Report& report) {
   Row heading{""};
-  for (const Column& column : report.columns()) heading.emplace_back(std::string(column.title));
+  for (const Side& side : report.sides()) heading.emplace_back(std::string(side.title));
   return heading;
 }
 
@@ -31,8 +31,7 @@ Section checks_of(const Report& report) {
   Section section{"Checks", {}, "lll", {heading_of(report)}};
   for (std::size_t i = 0; i < report.routing.checks.size(); ++i) {
     Row& row = section.rows.emplace_back(Row{std::string(report.routing.checks[i].title)});
-    for (const Column& column : report.columns())
-      row.push_back(result_of(column.routing->checks[i]));
+    for (const Side& side : report.sides()) row.push_back(result_of(side.routing->checks[i]));
   }
   return section;
 }
@@ -41,7 +40,7 @@ Section figures_of(const Report& report) {
   Section section{"Paths between hosts", {}, "lrr", {heading_of(report)}};
   const auto add = [&](const char* title, std::string (*figure)(const Assessment&)) {
     Row& row = section.rows.emplace_back(Row{title});
-    for (const Column& column : report.columns()) row.emplace_back(figure(*column.routing));
+    for (const Side& side : report.sides()) row.emplace_back(figure(*side.routing));
   };
   using A = const Assessment&;
   add("Bandwidth, as a share of a link",
@@ -132,7 +131,7 @@ std::vector<std::string> summary_of(const Report& report) {
                                              counted(graph.host_count, "host", "hosts"),
                                              counted(graph.links.size() / 2, "cable", "cables"))};
   if (report.before != nullptr) lines.push_back(failures_of(*report.before, report));
-  const Plan* plan = report.columns().back().routing->plan;
+  const Plan* plan = report.sides().back().routing->plan;
   if (plan != nullptr) lines.push_back(plan_of(*plan));
   if (report.ours != nullptr && report.routing.metrics.bandwidth > 0) {
     lines.push_back(
@@ -171,7 +170,7 @@ Document compose(const Report& report) {
                     summary_of(report),
                     {checks_of(report), figures_of(report)},
                     describe_findings(routing)};
-  if (const Plan* plan = report.columns().back().routing->plan) {
+  if (const Plan* plan = report.sides().back().routing->plan) {
     if (!plan->errors.empty()) document.details.push_back({"Errors from osmlash", plan->errors});
     if (!plan->warnings.empty()) {
       document.details.push_back({"Warnings from osmlash", plan->warnings});

@@ -46,11 +46,11 @@ class Drawing {
           double width)
       : routing_(routing), width_(width), in_rows_(layout.rows > 0) {
     const auto count = static_cast<double>(laid_out.switches.size());
-    const double side = std::clamp(90 * std::sqrt(count), 260.0, std::min(width, 820.0));
-    height_ = in_rows_ ? std::min(160.0 * static_cast<double>(layout.rows), 640.0) : side;
-    const double span = in_rows_ ? width : std::min(width, 1.3 * side);
+    const double square = std::clamp(90 * std::sqrt(count), 260.0, std::min(width, 820.0));
+    height_ = in_rows_ ? std::min(160.0 * static_cast<double>(layout.rows), 640.0) : square;
+    const double span = in_rows_ ? width : std::min(width, 1.3 * square);
     const double room =
-        in_rows_ ? width / static_cast<double>(layout.widest_row) : side / std::sqrt(count) / 5;
+        in_rows_ ? width / static_cast<double>(layout.widest_row) : square / std::sqrt(count) / 5;
     radius_ = std::clamp(0.4 * room, 1.2, 7.0);
     all_named_ = laid_out.switches.size() <= most_named_switches && (!in_rows_ || room > 56);
     for (const Switch& sw : routing.graph.switches) {
@@ -177,8 +177,8 @@ std::string legend_of(const Report& report) {
     out += fmt::format(R"(<i class="load{}"></i>)", colour);
   }
   out += fmt::format(" {}</span>", grouped(highest_load(report)));
-  for (const Column& column : report.columns()) {
-    if (const TrafficCheck* looping = column.routing->first_with_loop()) {
+  for (const Side& side : report.sides()) {
+    if (const TrafficCheck* looping = side.routing->first_with_loop()) {
       return out +
              fmt::format(R"(<span><i class="loop"></i> Credit loop: {}</span>)", looping->risk);
     }
@@ -190,20 +190,20 @@ std::string legend_of(const Report& report) {
 
 std::string draw_fabrics(const Report& report) {
   constexpr double page_width = 1160;
-  const std::vector<Column> columns = report.columns();
-  const SwitchGraph& graph = columns.front().routing->graph;
+  const std::vector<Side> sides = report.sides();
+  const SwitchGraph& graph = sides.front().routing->graph;
   if (graph.switches.empty()) return "";
   const Layout layout = lay_out(graph);
-  const bool side_by_side = columns.size() > 1 && (layout.rows > 0 ? layout.widest_row <= 9
-                                                                   : graph.switches.size() <= 100);
+  const bool side_by_side =
+      sides.size() > 1 && (layout.rows > 0 ? layout.widest_row <= 9 : graph.switches.size() <= 100);
   std::string out = "<section><h2>Fabric</h2>" + legend_of(report) +
                     R"(<span>&#9679; with hosts &#9675; without</span>)"
                     R"(<input id="find" type="search" placeholder="Find a switch" hidden></p>)";
   out += side_by_side ? R"(<div class="beside">)" : "<div>";
-  for (const Column& column : columns) {
-    Drawing drawing(*column.routing, graph, layout, side_by_side ? page_width / 2 : page_width);
+  for (const Side& side : sides) {
+    Drawing drawing(*side.routing, graph, layout, side_by_side ? page_width / 2 : page_width);
     out += fmt::format(R"(<figure><figcaption>{}</figcaption>{}<p class="note"></p></figure>)",
-                       column.title, std::move(drawing).draw(highest_load(report)));
+                       side.title, std::move(drawing).draw(highest_load(report)));
   }
   return out + "</div></section>\n";
 }

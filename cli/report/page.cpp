@@ -81,8 +81,8 @@ std::string html_text(std::string_view text) {
 
 std::uint64_t highest_load(const Report& report) {
   std::uint64_t highest = 1;
-  for (const Column& column : report.columns()) {
-    highest = std::max(highest, column.routing->metrics.max_load);
+  for (const Side& side : report.sides()) {
+    highest = std::max(highest, side.routing->metrics.max_load);
   }
   return highest;
 }

@@ -63,12 +63,12 @@ std::string draw_axes(const Plot& plot, std::size_t bins, std::uint64_t y_step, 
                            top + plot_height + 33, plot.axis);
 }
 
-std::string draw_plot(const Plot& plot, const std::vector<Column>& columns) {
+std::string draw_plot(const Plot& plot, const std::vector<Side>& sides) {
   std::vector<std::vector<double>> series;
   std::size_t bins = 4;
   double highest = 1;
-  for (const Column& column : columns) {
-    series.push_back(percentages(plot.count(column.routing->metrics)));
+  for (const Side& side : sides) {
+    series.push_back(percentages(plot.count(side.routing->metrics)));
     bins = std::max(bins, series.back().size());
     for (const double share : series.back()) highest = std::max(highest, share);
   }
@@ -100,7 +100,7 @@ std::string draw_plot(const Plot& plot, const std::vector<Column>& columns) {
 }  // namespace
 
 std::string draw_plots(const Report& report) {
-  const std::vector<Column> columns = report.columns();
+  const std::vector<Side> sides = report.sides();
   const std::uint64_t highest = highest_load(report);
   const std::uint64_t load_step = round_step(highest, 30);
   const auto links_by_load = [&](const Metrics& metrics) {
@@ -112,18 +112,18 @@ std::string draw_plots(const Report& report) {
     return Counts(metrics.hops_by_vl.begin(), metrics.hops_by_vl.end());
   };
   std::string out = "<section><h2>Load, path length and lanes</h2>";
-  if (columns.size() > 1) {
+  if (sides.size() > 1) {
     out += fmt::format(R"(<p class="legend"><span><i class="old"></i> {}</span>)"
                        R"(<span><i class="new"></i> {}</span></p>)",
-                       columns[0].title, columns[1].title);
+                       sides[0].title, sides[1].title);
   }
   out += R"(<div class="beside">)";
-  out += draw_plot({"Links, by load", "pairs of hosts on the link", load_step, links_by_load},
-                   columns);
+  out +=
+      draw_plot({"Links, by load", "pairs of hosts on the link", load_step, links_by_load}, sides);
   out += draw_plot(
       {"Pairs of hosts, by path length", "hops between switches", 1, &Metrics::pairs_by_hops},
-      columns);
-  out += draw_plot({"Hops, by lane", "VL", 1, hops_by_vl}, columns);
+      sides);
+  out += draw_plot({"Hops, by lane", "VL", 1, hops_by_vl}, sides);
   return out + "</div></section>\n";
 }
 

@@ -13,7 +13,8 @@
 
 namespace osmlash {
 
-struct Column {
+// One of the routings that a report shows side by side.
+struct Side {
   std::string_view title;
   const Assessment* routing;
 };
@@ -28,10 +29,10 @@ struct Report {
   const Assessment* before = nullptr;  // route --fail: before the failures
   const Assessment* ours = nullptr;    // compare
   std::vector<Failure> failures;       // in the fabric before them
-  std::optional<Change> change;        // from the first column to the second
+  std::optional<Change> change;        // from the first side to the second
   std::optional<WeakestCables> weakest;
 
-  std::vector<Column> columns() const {
+  std::vector<Side> sides() const {
     if (before != nullptr) return {{"Before", before}, {"After", &routing}};
     if (ours != nullptr) return {{"In force", &routing}, {"osmlash", ours}};
     return {{"", &routing}};
