@@ -59,14 +59,13 @@ void adopt(Plan& plan, const PlanRequest& request, Routing routing) {
   const Budget budget(plan.graph, request);
   plan.layering = std::move(routing.layering);
   const LayerShape& shape = plan.layering.shape;
-  const LaneNeeds needs{shape.count, shape.with_entry_lane != 0, shape.with_exit_lane, budget.first,
-                        budget.operated};
+  const LaneNeeds needs{shape.count, shape.with_entry_lane != 0, budget.first, budget.operated};
   plan.lanes = LaneMap(needs, request.qos);
   // With QoS and one layer, the SL is the operator's choice.
   const unsigned first_sl = request.qos && shape.count == 1 ? 0 : budget.first;
   plan.tables = {std::move(routing.forwarding),
                  path_sls_of(plan.graph, plan.layering, first_sl),
-                 plan.lanes.sl2vl(plan.fabric, plan.graph, plan.layering.exit_turns),
+                 plan.lanes.sl2vl(plan.fabric, plan.graph),
                  {}};
   plan.tables.multicast.push_back(
       {Lid{limits::max_unicast_lid + 1}, every_sl,

@@ -222,25 +222,11 @@ double Draft::stretch() {
   return shortest == 0 ? 1 : static_cast<double>(taken) / static_cast<double>(shortest);
 }
 
-// No route takes a turn that the layer lacks, except as its first or last.
-std::vector<std::pair<LinkId, LinkId>> Draft::find_exit_turns() const {
-  std::vector<std::pair<LinkId, LinkId>> exits;
-  for (const LinkId first : graph->links.ids()) {
-    for (const LinkId second : graph->links_from(graph->links[first].to)) {
-      const LinkId back = graph->links[first].reverse;
-      if (second == back || layers->holding(turns->id(first, second)) != 0) continue;
-      exits.emplace_back(graph->links[second].reverse, back);
-    }
-  }
-  return exits;
-}
-
 Routing Draft::finish() && {
   Routing routing;
   routing.stretch = stretch();
-  routing.layering = {
-      layers->shape(), std::move(pair_layers), std::move(backbone), {}, layers->ranks()};
-  if (layers->shape().with_exit_lane) routing.layering.exit_turns = find_exit_turns();
+  routing.layering = {layers->shape(), std::move(pair_layers), std::move(backbone),
+                      layers->ranks()};
   routing.forwarding = std::move(forwarding);
   return routing;
 }

@@ -54,7 +54,7 @@ struct Draft {
     find_needed_layers(tree, pair_layers.with(tree.root), layers->shape(), needed_);
     for (const SwitchId sw : tree.branches()) {
       const SwitchId parent = tree.parent[sw];
-      if (needed_[sw] == 0 || layers->shape().frees_turn_after(tree, parent)) continue;
+      if (needed_[sw] == 0 || parent == tree.root) continue;
       visit(tree.via[parent], tree.via[sw], needed_[sw]);
     }
   }
@@ -74,7 +74,6 @@ struct Draft {
 
  private:
   void recount(Senders senders);
-  std::vector<std::pair<LinkId, LinkId>> find_exit_turns() const;
   TurnUse find_used_turns(std::span<const Destination> trees);
 
   IdVector<SwitchId, std::int64_t> hops_from_all_hosts_;  // on shortest paths

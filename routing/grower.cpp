@@ -151,7 +151,7 @@ bool Grower::fits(LinkId link, Layer layer) {
 // Whether routes that started elsewhere can go on over this link, in all these layers.
 bool Grower::carries(LinkId link, LayerSet layers) {
   const SwitchId from = front_.source_of(link);
-  if (layers == 0 || layers_->shape().frees_turn_after(front_.tree(), from)) return true;
+  if (layers == 0 || from == growth_->root) return true;
   const LinkId before = front_.tree().via[from];
   const TurnId turn = turns_->id(before, link);
   if ((layers & ~(state_[from].secured & layers_->holding(turn))) == 0) return true;
@@ -167,21 +167,20 @@ bool Grower::secure(SwitchId sw, Layer layer) {
   const LayerSet bit = only(layer);
   if ((state_[sw].secured & bit) != 0) return true;
   const Tree& tree = front_.tree();
-  const LayerShape& shape = layers_->shape();
   bool possible = true;
   chain_.clear();
   for (SwitchId at = sw; possible && (state_[at].secured & bit) == 0; at = tree.parent[at]) {
     chain_.push_back(at);
     const SwitchId parent = tree.parent[at];
     possible = (state_[at].doomed & bit) == 0 &&
-               (shape.frees_turn_after(tree, parent) ||
+               (parent == tree.root ||
                 (layers_->refusing(turns_->id(tree.via[parent], tree.via[at])) & bit) == 0);
   }
   for (; !chain_.empty(); chain_.pop_back()) {
     const SwitchId at = chain_.back();
     const SwitchId parent = tree.parent[at];
-    possible = possible && (shape.frees_turn_after(tree, parent) ||
-                            layers_->admit(tree.via[parent], tree.via[at], layer));
+    possible =
+        possible && (parent == tree.root || layers_->admit(tree.via[parent], tree.via[at], layer));
     (possible ? state_[at].secured : state_[at].doomed) |= bit;
   }
   return possible;

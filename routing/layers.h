@@ -1,11 +1,8 @@
 // A layer is a set of turns with no cycle, and gets a VL of its own. A route may use a layer if the
 // layer holds all the route's turns.
 //
-// A switch picks the VL by in-port and out-port, which frees both ends of a route:
-// - The hop that leaves the sender's switch can take an entry lane. No link waits for that lane, so
-//   the route's first turn need not be in the layer.
-// - A turn that the layer lacks can lead onto an exit lane, if all who take it are then on their
-//   last link. That lane waits for no link, so the route's last turn need not be in the layer.
+// A switch picks the VL by in-port, so the hop that leaves the sender's switch can take an entry
+// lane. No link waits for that lane, so a route's first turn need not be in a layer that has one.
 #pragma once
 
 #include <cstdint>
@@ -27,14 +24,9 @@ constexpr LayerSet only(unsigned layer) { return static_cast<LayerSet>(1U << lay
 struct LayerShape {
   unsigned count = 1;
   LayerSet with_entry_lane = 0;
-  bool with_exit_lane = false;  // only for a single layer
 
   LayerSet all() const { return static_cast<LayerSet>((1U << count) - 1); }
   bool frees_first_turn(Layer layer) const { return (with_entry_lane & only(layer)) != 0; }
-  // Whether the turn from the switch's link onto a further one is none, or needs no layer.
-  bool frees_turn_after(const Tree& tree, SwitchId sw) const {
-    return sw == tree.root || (with_exit_lane && tree.parent[sw] == tree.root);
-  }
   bool operator==(const LayerShape&) const = default;
 };
 
@@ -93,8 +85,6 @@ class Layers {
   }
   // Stops at the first layer that refuses.
   bool admit_all(LinkId first, LinkId second, LayerSet layers);
-
-  void refuse(TurnId turn) { marks_[turn].refused = static_cast<LayerSet>(~marks_[turn].held); }
 
   // Searches may take this many more steps. After that only turns that fit the ranks are added.
   void allow_steps(std::uint64_t steps) { steps_left_ = steps; }

@@ -52,11 +52,7 @@ class Repair {
       draft_.loads.restart(hosts_of(graph_));
       rebuild_layers();
     }
-    // The exit turns are in the SL2VL tables, which hosts that come and go must not change.
-    const bool same_cabling = !has_new_links_ && graph_.links.size() == old_graph_.links.size();
-    if (same_cabling) keep_exit_turns(true);
     regrow();
-    if (!same_cabling) keep_exit_turns(false);
 
     Routing routing = std::move(draft_).finish();
     routing.moved_entries = moved_;
@@ -138,27 +134,6 @@ class Repair {
       }
     }
     layers.allow_steps(UINT64_MAX);
-  }
-
-  // Gives the layer every turn that did not lead onto the exit lane, as far as it can.
-  void keep_exit_turns(bool refuse_the_rest) {
-    if (!old_.shape.with_exit_lane) return;
-    const Turns old_turns(old_graph_);
-    IdVector<TurnId, std::uint8_t> was_exit(old_turns.size());
-    for (const auto& [in, out] : old_.exit_turns) {
-      was_exit[old_turns.id(old_graph_.links[out].reverse, old_graph_.links[in].reverse)] = 1;
-    }
-    for (const LinkId first : graph_.links.ids()) {
-      for (const LinkId second : graph_.links_from(graph_.links[first].to)) {
-        if (is_new_[first] != 0 || is_new_[second] != 0) continue;
-        if (second == graph_.links[first].reverse) continue;
-        if (was_exit[old_turns.id(old_link_[first], old_link_[second])] == 0) {
-          draft_.layers->admit(first, second, 0);
-        } else if (refuse_the_rest) {
-          draft_.layers->refuse(turns_.id(first, second));
-        }
-      }
-    }
   }
 
   void regrow() {

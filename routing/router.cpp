@@ -14,7 +14,6 @@ namespace {
 
 constexpr LayerShape one_lane{1, 0};
 constexpr LayerShape with_entry{1, 1};
-constexpr LayerShape with_entry_and_exit{1, 1, true};
 
 // Up to this share of refused hops, equally short ways around the refused turns are likely.
 constexpr double few_refusals = 0.002;
@@ -78,22 +77,12 @@ bool fit_single_layer(Draft& draft, LayerShape shape, double give_up) {
   return true;
 }
 
-// Tries the shapes that need fewer VLs than `last`, and keeps the first that lengthens no path.
-bool fit_shortest_paths(Draft& draft, LayerShape last) {
-  for (const LayerShape shape : {one_lane, with_entry}) {
-    if (shape == last) break;
-    if (fit_single_layer(draft, shape, few_refusals) && draft.stretch() == 1) return true;
-  }
-  return false;
-}
-
-void fit_several_layers(Draft& draft, unsigned vls) {
+void add_layers(Draft& draft, unsigned vls) {
   if (!draft.per_switch) draft.work_per_switch();
-  fit_single_layer(draft, with_entry, 1);
   draft.widen_layers(several_layers(std::min(vls, limits::max_layers)));
   for (int pass = 0; pass < 2; ++pass) {
+    if (pass > 0) draft.drop_unused_turns();
     draft.balance_in_layers(1);
-    draft.drop_unused_turns();
   }
 }
 
@@ -107,30 +96,26 @@ void spread_lids(Draft& draft, bool surveyed_per_lid) {
   }
 }
 
-Draft fit_layers(Draft draft, const RoutingRequest& request) {
-  const std::array shapes{one_lane, with_entry, with_entry_and_exit};
-  const LayerShape widest = shapes.at(std::min<std::size_t>(request.vls, shapes.size()) - 1);
-  if (fit_shortest_paths(draft, widest)) return draft;
-  if (request.clients == Clients::AnySl || request.vls == 1) {
-    fit_single_layer(draft, widest, 1);
-    return draft;
+void fit_layers(Draft& draft, const RoutingRequest& request) {
+  if (request.vls == 1) {
+    fit_single_layer(draft, one_lane, 1);
+    return;
   }
-  Draft layered = draft;
-  fit_single_layer(draft, widest, 1);
+  if (fit_single_layer(draft, one_lane, few_refusals) && draft.stretch() == 1) return;
+  fit_single_layer(draft, with_entry, 1);
+  if (request.clients == Clients::AnySl) return;
   const double tolerated = request.clients == Clients::Auto ? limits::any_sl_max_stretch : 1;
-  if (draft.stretch() <= tolerated) return draft;
-  fit_several_layers(layered, request.vls);
-  return layered.stretch() < draft.stretch() ? std::move(layered) : std::move(draft);
+  if (draft.stretch() > tolerated) add_layers(draft, request.vls);
 }
 
 }  // namespace
 
 Routing route(const SwitchGraph& graph, const Distances& distances, const RoutingRequest& request) {
   const Turns turns(graph);
-  Draft surveyed(graph, turns, distances);
-  survey(surveyed);
-  const bool surveyed_per_lid = !surveyed.per_switch;
-  Draft draft = fit_layers(std::move(surveyed), request);
+  Draft draft(graph, turns, distances);
+  survey(draft);
+  const bool surveyed_per_lid = !draft.per_switch;
+  fit_layers(draft, request);
   spread_lids(draft, surveyed_per_lid);
   draft.route_switch_lids();
   return std::move(draft).finish();

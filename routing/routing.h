@@ -15,8 +15,6 @@ struct Layering {
   LayerShape shape;
   PairLayers pair_layers;
   Backbone backbone;
-  // Turns onto the exit lane, in the direction of traffic.
-  std::vector<std::pair<LinkId, LinkId>> exit_turns;
   // Per layer. They only make a repair faster, and may be left empty.
   std::vector<LinkRanks> ranks;
 };

@@ -19,7 +19,7 @@ IdVector<TurnId, std::int32_t> count_binding_routes(Draft& draft) {
     for (const SwitchId sw : tree.inward()) {
       const SwitchId parent = tree.parent[sw];
       passing[parent] += passing[sw] + senders[sw];
-      if (passing[sw] == 0 || shape.frees_turn_after(tree, parent)) continue;
+      if (passing[sw] == 0 || parent == tree.root) continue;
       routes[draft.turns->id(tree.via[parent], tree.via[sw])] +=
           passing[sw] * destination.receivers;
     }

@@ -118,7 +118,7 @@ void LaneMap::assign_classes() {
   std::vector<Vl> classes;
   for (const Sl sl : all_sls) {
     if (wanted[sl] == drop_vl) {
-      for (Sl2Vl* table : {&entry_, &inner_, &exit_}) table->set(sl, drop_vl);
+      for (Sl2Vl* table : {&entry_, &inner_}) table->set(sl, drop_vl);
       continue;
     }
     const auto index =
@@ -126,8 +126,7 @@ void LaneMap::assign_classes() {
     if (index == classes.size()) classes.push_back(wanted[sl]);
     const unsigned base = needs_.first_vl + index % sets * lanes;
     entry_.set(sl, static_cast<Vl>(base));
-    inner_.set(sl, static_cast<Vl>(base + (needs_.entry_lane ? 1 : 0)));
-    exit_.set(sl, static_cast<Vl>(base + lanes - 1));
+    inner_.set(sl, static_cast<Vl>(base + lanes - 1));
   }
   if (!qos_ || !remaps_ || classes.size() <= sets) return;
   warnings_.push_back(fmt::format(
@@ -148,8 +147,7 @@ Sl2Vl LaneMap::edge_table(const Fabric& fabric, PortRef out, Sl2Vl lanes) const 
   return fold(qos_ ? settings_of(fabric, out).sl2vl : lanes, fabric.port(out).data_vls);
 }
 
-Sl2VlTables LaneMap::sl2vl(const Fabric& fabric, const SwitchGraph& graph,
-                           std::span<const std::pair<LinkId, LinkId>> exit_turns) const {
+Sl2VlTables LaneMap::sl2vl(const Fabric& fabric, const SwitchGraph& graph) const {
   Sl2VlTables tables;
   if (!remaps_ && !qos_) return tables;
   constexpr std::uint8_t entry_row = 0;
@@ -166,15 +164,6 @@ Sl2VlTables LaneMap::sl2vl(const Fabric& fabric, const SwitchGraph& graph,
             is_link && remaps_ ? lanes : edge_table(fabric, {sw.node, port}, lanes));
       }
     }
-  }
-  for (const auto& [in, out] : exit_turns) {
-    SwitchSl2Vl& of_switch = tables.switches[graph.links[in].to];
-    std::uint8_t& row = of_switch.row_of[graph.links[in].to_port];
-    if (row == inner_row) {
-      row = static_cast<std::uint8_t>(of_switch.rows.size());
-      of_switch.rows.push_back(of_switch.rows[inner_row]);
-    }
-    of_switch.rows[row][graph.links[out].from_port] = exit_;
   }
   for (const Endpoint& endpoint : graph.endpoints) {
     if (endpoint.is_host()) tables.hosts[endpoint.port] = edge_table(fabric, endpoint.port, entry_);
@@ -217,7 +206,7 @@ Arbitration LaneMap::arbitration_for(const PortQos& settings, bool between_switc
     if (own == drop_vl) continue;
     const bool weightless = given_high.at(raw(own)) + given_low.at(raw(own)) == 0;
     lacks_weight = lacks_weight || weightless;
-    for (const Sl2Vl& lanes : {entry_, inner_, exit_}) {
+    for (const Sl2Vl& lanes : {entry_, inner_}) {
       const unsigned vl = raw(between_switches ? lanes[sl] : own);
       high.at(vl) = std::max(high.at(vl), given_high.at(raw(own)));
       low.at(vl) = std::max(low.at(vl), weightless ? token_weight : given_low.at(raw(own)));

@@ -4,8 +4,8 @@
 // ports therefore keep the operator's tables.
 #pragma once
 
+#include <algorithm>
 #include <optional>
-#include <span>
 
 #include "sl2vl/qos_settings.h"
 
@@ -16,13 +16,11 @@ namespace osmlash {
 struct LaneNeeds {
   unsigned layers = 1;
   bool entry_lane = false;
-  bool exit_lane = false;
+
   unsigned first_vl = 0;  // lower VLs are not used between switches
   unsigned vl_limit = 1;  // VLs that all links between switches operate
 
-  unsigned vl_count() const {
-    return layers > 1 ? layers : 1U + (entry_lane ? 1U : 0U) + (exit_lane ? 1U : 0U);
-  }
+  unsigned vl_count() const { return std::max(layers, entry_lane ? 2U : 1U); }
 };
 
 struct ArbitrationCapacity {
@@ -42,9 +40,7 @@ class LaneMap {
   // One sentence for each of the operator's settings that routing overrides.
   const std::vector<std::string>& warnings() const { return warnings_; }
 
-  // Exit turns are an in-link and an out-link.
-  Sl2VlTables sl2vl(const Fabric& fabric, const SwitchGraph& graph,
-                    std::span<const std::pair<LinkId, LinkId>> exit_turns) const;
+  Sl2VlTables sl2vl(const Fabric& fabric, const SwitchGraph& graph) const;
   Arbitration arbitration(const Fabric& fabric, PortRef port, ArbitrationCapacity capacity) const;
 
  private:
@@ -61,9 +57,8 @@ class LaneMap {
   bool remaps_ = false;
   SlSet routed_ = 1;
   SlSet drops_ = 0;
-  // Between switches: for a packet's first link, for a link after an exit turn, and for the rest.
+  // Between switches: for a packet's first link, and for the rest.
   Sl2Vl entry_;
-  Sl2Vl exit_;
   Sl2Vl inner_;
   std::vector<std::string> warnings_;
 };
