@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <sstream>
 #include <stdexcept>
@@ -140,7 +141,7 @@ void cut_cables(std::vector<Cable>& cables, double percent, Dice& dice) {
     throw std::invalid_argument(fmt::format("cut={} would split the fabric", percent));
   }
   dice.shuffle(cables);
-  std::ranges::stable_partition(cables, &Cable::in_tree);
+  std::stable_partition(cables.begin(), cables.end(), std::mem_fn(&Cable::in_tree));
   cables.resize(cables.size() - static_cast<std::size_t>(wanted));
 }
 

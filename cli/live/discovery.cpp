@@ -52,9 +52,9 @@ NodeAccess access_to(const ibnd_node_t& node) {
 
 NodeId add_node(Fabric& fabric, const ibnd_node_t& node) {
   const NodeKind other = node.type == IB_NODE_ROUTER ? NodeKind::Router : NodeKind::Ca;
-  const NodeId id =
-      fabric.add_node(node.type == IB_NODE_SWITCH ? NodeKind::Switch : other, Guid{node.guid},
-                      node.nodedesc, std::min<unsigned>(node.numports, limits::max_port));
+  const NodeId id = fabric.add_node(
+      node.type == IB_NODE_SWITCH ? NodeKind::Switch : other, Guid{node.guid}, node.nodedesc,
+      std::min(static_cast<unsigned>(node.numports), limits::max_port));
   for (const PortNumber number : fabric.nodes[id].ports.ids()) {
     const ibnd_port_t* found = node.ports[raw(number)];
     if (found == nullptr) continue;

@@ -57,8 +57,8 @@ std::vector<Reply> MadPort::get(std::vector<Request> requests, std::size_t at_on
       try_at_once(std::span(requests).subspan(i, std::min(at_once, requests.size() - i)),
                   std::span(replies).subspan(i));
     }
-    if (replies[i].outcome != Outcome::Answered) replies[i] = get_patiently(requests[i]);
-    if (replies[i].outcome == Outcome::Silent) break;
+    if (replies[i].kind != ReplyKind::Answered) replies[i] = get_patiently(requests[i]);
+    if (replies[i].kind == ReplyKind::Silent) break;
   }
   return replies;
 }
@@ -91,7 +91,7 @@ void MadPort::try_at_once(std::span<Request> requests, std::span<Reply> replies)
     --awaited;
     if (umad_status(packet.data()) != 0 || field_of(mad, IB_DRSMP_STATUS_F) != 0) continue;
     Reply& reply = replies[static_cast<std::size_t>(asked - requests.begin())];
-    reply.outcome = Outcome::Answered;
+    reply.kind = ReplyKind::Answered;
     std::copy_n(mad + asked->header.dataoffs, asked->header.datasz, reply.data.begin());
   }
 }
@@ -101,9 +101,9 @@ Reply MadPort::get_patiently(Request request) const {
   Reply reply;
   if (mad_rpc(port_.get(), &request.header, &request.target, request.data.data(),
               reply.data.data()) != nullptr) {
-    reply.outcome = Outcome::Answered;
+    reply.kind = ReplyKind::Answered;
   } else if (request.header.rstatus != 0) {
-    reply.outcome = Outcome::Refused;
+    reply.kind = ReplyKind::Refused;
   }
   return reply;
 }

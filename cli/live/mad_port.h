@@ -20,10 +20,10 @@ inline unsigned field_of(const std::uint8_t* data, MAD_FIELDS field) {
   return mad_get_field(const_cast<std::uint8_t*>(data), 0, field);
 }
 
-enum class Outcome : std::uint8_t { Answered, Refused, Silent };
+enum class ReplyKind : std::uint8_t { Answered, Refused, Silent };
 
 struct Reply {
-  Outcome outcome = Outcome::Silent;
+  ReplyKind kind = ReplyKind::Silent;
   Payload data{};
 };
 

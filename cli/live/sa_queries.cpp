@@ -47,8 +47,8 @@ class Sa {
   static Sls sls_in(const std::vector<Reply>& replies, MAD_FIELDS field) {
     Sls sls(replies.size());
     for (std::size_t i = 0; i < replies.size(); ++i) {
-      if (replies[i].outcome == Outcome::Silent) throw SaSilent();
-      if (replies[i].outcome == Outcome::Refused) continue;
+      if (replies[i].kind == ReplyKind::Silent) throw SaSilent();
+      if (replies[i].kind == ReplyKind::Refused) continue;
       sls[i] = static_cast<Sl>(field_of(replies[i].data.data(), field));
     }
     return sls;

@@ -70,7 +70,7 @@ class SwitchReader {
       route.drpath.p[++route.drpath.cnt] = raw(end.switch_port);
       const Reply reply = port_.ask_node(route, IB_ATTR_SLVL_TABLE, std::array{0U}).front();
       subnet_.tables.sl2vl.hosts[end.port] = sl2vl_in(reply);
-      if (reply.outcome != Outcome::Silent) continue;
+      if (reply.kind != ReplyKind::Silent) continue;
       subnet_.not_checked.push_back(
           fmt::format("The host with LID {} did not give its SL2VL table.", raw(end.base_lid)));
     }
@@ -80,7 +80,7 @@ class SwitchReader {
   // A port with one VL need not have the table, and then uses VL0.
   static Sl2Vl sl2vl_in(const Reply& reply) {
     Sl2Vl table;
-    for (unsigned sl = 0; sl < sl_count && reply.outcome == Outcome::Answered; ++sl) {
+    for (unsigned sl = 0; sl < sl_count && reply.kind == ReplyKind::Answered; ++sl) {
       const unsigned both = reply.data[sl / 2];
       table.set(static_cast<Sl>(sl), static_cast<Vl>(sl % 2 == 0 ? both >> 4 : both & 15));
     }
@@ -107,16 +107,16 @@ class SwitchReader {
     }
   }
 
-  void fail_on(Outcome outcome, const std::vector<Reply>& replies, unsigned attribute) const {
-    if (std::ranges::find(replies, outcome, &Reply::outcome) == replies.end()) return;
+  void fail_on(ReplyKind kind, const std::vector<Reply>& replies, unsigned attribute) const {
+    if (std::ranges::find(replies, kind, &Reply::kind) == replies.end()) return;
     throw std::runtime_error(
         fmt::format("switch {} {} {} a request for attribute {:#x}", node_.name, hex_of(node_.guid),
-                    outcome == Outcome::Silent ? "did not answer" : "refused", attribute));
+                    kind == ReplyKind::Silent ? "did not answer" : "refused", attribute));
   }
 
   std::vector<Reply> ask(unsigned attribute, const std::vector<unsigned>& modifiers) const {
     std::vector<Reply> replies = port_.ask_node(access_.route, attribute, modifiers);
-    fail_on(Outcome::Silent, replies, attribute);
+    fail_on(ReplyKind::Silent, replies, attribute);
     return replies;
   }
 
@@ -126,7 +126,7 @@ class SwitchReader {
     std::vector<unsigned> blocks((entries + block_size - 1) / block_size);
     std::iota(blocks.begin(), blocks.end(), first_block);
     std::vector<Reply> replies = ask(attribute, blocks);
-    fail_on(Outcome::Refused, replies, attribute);
+    fail_on(ReplyKind::Refused, replies, attribute);
     return replies;
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace osmlash {
 namespace {
@@ -47,7 +48,7 @@ Section figures_of(const Report& report) {
       [](A a) { return fmt::format("{:.3f}", a.metrics.bandwidth); });
   add("Pairs on the busiest link", [](A a) { return grouped(a.metrics.max_load); });
   add("Pairs on a link, if spread evenly",
-      [](A a) { return grouped(static_cast<std::uint64_t>(a.metrics.even_load + 0.5)); });
+      [](A a) { return grouped(static_cast<std::uint64_t>(std::round(a.metrics.even_load))); });
   add("Hops on the longest path", [](A a) { return grouped(a.metrics.max_hops); });
   add("Hops on average", [](A a) { return fmt::format("{:.2f}", a.metrics.mean_hops); });
   add("Longer than the shortest paths",
