@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from simulator import BUILD
+from simulator import BUILD, Simulate
 
 
 def run(*args: str | Path, stdin: str = "") -> "subprocess.CompletedProcess[str]":
@@ -37,10 +37,8 @@ def loops(routing: Any) -> set[str]:
     return {name for name, check in routing["checks"].items() if check and check["loop"]}
 
 
-def single_lane_ring(folder: Path, *options: str | Path) -> Path:
-    """Dumps of shortest paths round a ring, with the lanes that made them safe taken away."""
-    dumps = folder / "dumps"
-    assert report("route", generate(folder, "ring:8 hosts=2"), "--clients", "path-sl", "--out",
-                  dumps, *options)["routing"]["plan"]["vls"] > 1
-    (dumps / "opensm-sl2vl.dump").unlink()
-    return dumps
+def stock_dumps(simulate: Simulate, fabric: Path) -> Path:
+    """The folder of an opensm that routed the fabric with minhop and had no plugin."""
+    manager = simulate(fabric.read_text()).opensm("-D", "0x43", plugin=False)
+    manager.stop()
+    return manager.folder

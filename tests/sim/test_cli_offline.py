@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from command import generate, loops, report, run, single_lane_ring
-from simulator import BUILD, Topology
+from command import generate, loops, report, run, stock_dumps
+from simulator import BUILD, Simulate, Topology
 
 
 def test_route_gives_the_verdict_first_and_nothing_on_standard_error() -> None:
@@ -42,10 +42,13 @@ def test_verify_reads_what_route_wrote(tmp_path: Path) -> None:
     assert verified["routing"]["metrics"] == routed["metrics"]
     assert loops(verified["routing"]) == {"sl0"} and not verified["sound"]
     assert report("verify", tmp_path / "out", "--clients", "path-sl")["sound"]
+    assert report("compare", tmp_path / "out", "--clients", "path-sl")["change"] == {
+        "entries": 0, "path_sls": 0}
+    assert 0 < report("compare", tmp_path / "out", "--vls", "1")["change"]["path_sls"] < 1
 
 
-def test_a_loop_is_named_link_by_link(tmp_path: Path) -> None:
-    dumps = single_lane_ring(tmp_path)
+def test_a_loop_is_named_link_by_link(simulate: Simulate, tmp_path: Path) -> None:
+    dumps = stock_dumps(simulate, generate(tmp_path, "ring:8"))
     routing = report("verify", dumps)["routing"]
     loop = routing["checks"]["path_sl"]["loop"]
     assert len(loop) == 8
@@ -58,10 +61,10 @@ def test_a_loop_is_named_link_by_link(tmp_path: Path) -> None:
     assert all(f"switch{n} " in text for n in range(8)) and "Not checked" in text
 
 
-def test_compare_judges_the_tables_in_force(tmp_path: Path) -> None:
-    both = report("compare", single_lane_ring(tmp_path), "--clients", "any-sl")
+def test_compare_judges_the_tables_in_force(simulate: Simulate, tmp_path: Path) -> None:
+    both = report("compare", stock_dumps(simulate, generate(tmp_path, "ring:8")), "--vls", "1")
     assert not both["sound"] and both["osmlash"]["sound"] and not loops(both["osmlash"])
-    assert 0 < both["change"]["entries"] < 1 and 0 < both["change"]["path_sls"] < 1
+    assert 0 < both["change"]["entries"] < 1 and both["change"]["path_sls"] == 0
 
 
 def test_a_failed_cable_is_repaired_not_rerouted(tmp_path: Path) -> None:
@@ -154,7 +157,8 @@ def test_limits_are_the_same_in_text_and_json() -> None:
 
 
 def test_a_terminal_shows_progress_while_the_command_waits(tmp_path: Path) -> None:
-    cabling = single_lane_ring(tmp_path) / "opensm-subnet.lst"
+    report("route", generate(tmp_path, "ring:3"), "--out", tmp_path)
+    cabling = tmp_path / "opensm-subnet.lst"
     content = cabling.read_bytes()
     cabling.unlink()
     os.mkfifo(cabling)
@@ -164,6 +168,6 @@ def test_a_terminal_shows_progress_while_the_command_waits(tmp_path: Path) -> No
         os.close(terminal)
         shown = os.read(screen, 100)
         cabling.write_bytes(content)
-        assert process.communicate(timeout=60)[0].startswith(b"Not sound")
+        assert process.communicate(timeout=60)[0].startswith(b"Sound")
     os.close(screen)
     assert shown.startswith(b"\rReading the dumps")

@@ -7,7 +7,8 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from command import generate, run, single_lane_ring
+from command import generate, run, stock_dumps
+from simulator import Simulate
 
 CHROMIUM = ["chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
             "--disable-background-networking", "--disable-component-update", "--disable-sync",
@@ -45,12 +46,13 @@ def browse(page: Path) -> Any:
     return json.loads(html.unescape(re.findall("<title>(.*?)</title>", done.stdout)[0]))
 
 
-def test_a_comparison_with_a_loop_and_a_hostile_name(tmp_path: Path) -> None:
+def test_a_comparison_with_a_loop_and_a_hostile_name(simulate: Simulate, tmp_path: Path) -> None:
     switch = json.loads(run("generate", "ring:8", "hosts=2", "--json").stdout)["switches"][0]
     names = tmp_path / "names"
     names.write_text(f'{switch["guid"]} "{HOSTILE}"\n')
     page = tmp_path / "page.html"
-    assert run("compare", single_lane_ring(tmp_path), "--clients", "any-sl", "--html", page,
+    dumps = stock_dumps(simulate, generate(tmp_path, "ring:8 hosts=2"))
+    assert run("compare", dumps, "--clients", "any-sl", "--html", page,
                "--node-name-map", names).returncode == 1
     seen = browse(page)
     assert seen["first"].startswith("Not sound")
