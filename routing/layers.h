@@ -30,10 +30,10 @@ struct LayerShape {
   bool operator==(const LayerShape&) const = default;
 };
 
-// One layer for each VL. The last shares its VL with the entry lane, which waits for the other
+// One layer for each VL. The second shares its VL with the entry lane, which waits for the other
 // layers while they never wait for it.
 constexpr LayerShape several_layers(unsigned count) {
-  return {count, static_cast<LayerSet>(only(count - 1) - 1)};
+  return {count, static_cast<LayerSet>(((1U << count) - 1) & ~2U)};
 }
 
 // The layer of each pair of switches, the same in both directions.

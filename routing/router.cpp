@@ -108,6 +108,16 @@ void fit_layers(Draft& draft, const RoutingRequest& request) {
   if (draft.stretch() > tolerated) add_layers(draft, request.vls);
 }
 
+void drop_empty_layers(const SwitchGraph& graph, Layering& layering) {
+  if (layering.shape.count == 1) return;
+  unsigned count = 1;
+  for (const SwitchId sw : graph.switches.ids()) {
+    count = std::max(count, std::ranges::max(layering.pair_layers.with(sw)) + 1U);
+  }
+  layering.shape = several_layers(count);
+  layering.ranks.resize(count);
+}
+
 }  // namespace
 
 Routing route(const SwitchGraph& graph, const Distances& distances, const RoutingRequest& request) {
@@ -118,7 +128,9 @@ Routing route(const SwitchGraph& graph, const Distances& distances, const Routin
   fit_layers(draft, request);
   spread_lids(draft, surveyed_per_lid);
   draft.route_switch_lids();
-  return std::move(draft).finish();
+  Routing routing = std::move(draft).finish();
+  drop_empty_layers(graph, routing.layering);
+  return routing;
 }
 
 Routing route_along_backbone(const SwitchGraph& graph, const Distances& distances) {

@@ -100,7 +100,7 @@ void LaneMap::assign_layers() {
     const unsigned layer = has(routed_, sl) ? raw(sl) - first : 0;
     const bool dropped = qos_ && qos_->switch_port.sl2vl[sl] == drop_vl;
     entry_.set(sl, dropped ? drop_vl : static_cast<Vl>(first));
-    inner_.set(sl, dropped ? drop_vl : static_cast<Vl>(first + (layer + 1) % needs_.layers));
+    inner_.set(sl, dropped ? drop_vl : static_cast<Vl>(first + (layer < 2 ? 1 - layer : layer)));
   }
   if (!qos_) return;
   warnings_.push_back(fmt::format(

@@ -11,7 +11,7 @@
 
 namespace osmlash {
 
-// What a routing needs. With several layers, the SLs from first_vl on select them, and the last
+// What a routing needs. With several layers, the SLs from first_vl on select them, and the second
 // layer shares its VL with the entry lane.
 struct LaneNeeds {
   unsigned layers = 1;
