@@ -38,7 +38,9 @@ def test_a_scan_agrees_with_the_dumps(simulate: Simulate, engine: tuple[str, ...
                                       expected: set[str]) -> None:
     fabric = ring(7).add("H7-S3")
     sim = simulate(fabric)
-    sm = sim.opensm(*engine, *DUMPS, options="osmlash.clients=path-sl")
+    # Given VLs to spare, dfsssp answers each query with a random one of several SLs.
+    sm = sim.opensm(*engine, *DUMPS, options="osmlash.clients=path-sl",
+                    conf=["max_op_vls 2"] if "dfsssp" in engine else [])
     join_all_hosts(sim, fabric)
     sm.hangup()
     live = scan(sim, host="H4")["routing"]
@@ -83,11 +85,16 @@ def test_a_scan_follows_a_multicast_group_on_its_own_sl(simulate: Simulate) -> N
     assert checks["replies"]["sound"] and checks["multicast"]["drops"] == 1
 
 
-def test_a_large_subnet_is_asked_about_switch_by_switch(simulate: Simulate, tmp_path: Path) -> None:
-    sim = simulate(generate(tmp_path, "ring:6 hosts=3 lmc=4").read_text())
-    sm = sim.opensm("-R", "lash", "--lmc", "4", *DUMPS, options="osmlash.clients=path-sl")
+@pytest.mark.parametrize("engine, short_cut", [
+    (("-R", "lash"), "each pair of switches"),
+    (("-R", "nue", "-Q"), "each destination"),
+])
+def test_short_cuts_find_the_sls_of_a_large_subnet(
+        simulate: Simulate, tmp_path: Path, engine: tuple[str, ...], short_cut: str) -> None:
+    sim = simulate(generate(tmp_path, "ring:10 hosts=22").read_text())
+    sm = sim.opensm(*engine, *DUMPS, options="osmlash.clients=path-sl", conf=["nue_max_num_vls 4"])
     live = scan(sim)["routing"]
-    assert "--all-paths" in live["not_checked"][0] and loops(live) == {"sl0"}
+    assert short_cut in live["not_checked"][0] and live["metrics"]["sls"] > 1
     assert live["metrics"] == report("verify", sm.folder)["routing"]["metrics"]
 
 
