@@ -120,7 +120,10 @@ def assert_sound(sim: Simulator, manager: OpenSm, groups: Iterable[Group] = (),
     assert routings(log), "the plugin did not route"
     assert not re.search("lash_core|minhop tables", log), "a stock engine ran"
     assert errors or not manager.lines("osmlash: error:")
+    devices = Devices(sim, manager.settings.host or "H0")
     unasked = sls if routings(log)[-1].clients == "any-sl" else ()
-    traffic = Traffic(Devices(sim, manager.settings.host or "H0"), unasked, groups)
-    assert traffic.faults == []
+    if routings(log)[-1].vls == 1:  # the power-on tables stay, and they put SL n on VL n
+        unasked = [sl for sl in unasked if sl < min(devices.data_vls.values())]
+    traffic = Traffic(devices, unasked, groups)
+    assert not traffic.faults, traffic.faults[:5]
     return traffic

@@ -76,7 +76,8 @@ def test_multicast_adds_no_loop_as_members_come_and_go(simulate: Simulate, optio
                    membership(SET, sm_lid, topology.guid(host) + 1, gid,
                               None if gid == BROADCAST else sl_of[gid]) for gid in gids]
         for gid, answer in zip(gids, exchange(sim, packets, host)):
-            groups[gid] = Group(group_lid(answer), sl_of[gid], groups[gid].members ^ {host})
+            lid = group_lid(answer) or groups[gid].lid  # the answer to a leave has none
+            groups[gid] = Group(lid, sl_of[gid], groups[gid].members ^ {host})
 
     def check() -> None:
         sm.settle()

@@ -73,7 +73,7 @@ def test_names_its_bad_options_and_ignores_those_of_others(simulate: Simulate) -
     complaints = "\n".join(sm.lines("osmlash: error:"))
     assert "osmlash.colour" in complaints and "osmlash.threads" in complaints
     assert "other.db" not in complaints
-    assert assert_sound(sim, sm, errors=True).switch_vls == {0}
+    assert assert_sound(sim, sm, sls=[0], errors=True).switch_vls == {0}
 
 
 @pytest.mark.parametrize("max_op_vls, vls", [(1, 1), (2, 2), (3, 4), (4, 8)])

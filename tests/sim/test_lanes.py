@@ -90,9 +90,10 @@ def test_a_lost_table_is_sent_again(simulate: Simulate, node: str, attribute: At
     Devices(sim).preload_sl2vl([15] * 16)
     sim.console(f'Error "{node}" 100 {attribute:d}')
     sm = sim.opensm("-R", "lash", wait=False)
-    sm.wait_for("Errors during initialization")
+    sm.wait_for("SUBNET UP|Errors during initialization")
     sim.console(f'Error "{node}" 0')
-    sm.wait_up()
+    sm.console("resweep light")  # as the periodic sweep would
+    sm.settle()
     devices = assert_sound(sim, sm, errors=True).devices
     weighted = devices.arbitration(high=False)
     assert weighted[node, 1] == weighted[node.replace("3", "4"), 1]

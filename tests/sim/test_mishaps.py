@@ -60,7 +60,7 @@ def test_a_leaf_is_plugged_in_later(simulate: Simulate) -> None:
     assert routings(sm.log)[-1][1:3] == (5, 6)
     sim.change(sm, 'ReLink "S3"')
     assert routings(sm.log)[-1][1:3] == (6, 8)
-    assert_sound(sim, sm, sls=[0])
+    assert_sound(sim, sm)
 
 
 def test_an_uncabled_manager_does_not_fill_the_log(simulate: Simulate) -> None:

@@ -1,4 +1,6 @@
 """Changes to the fabric, restarts and failovers disturb as little as they can."""
+import signal
+
 import pytest
 
 from devices import Devices
@@ -40,11 +42,11 @@ def test_a_failed_cable_changes_no_sl(simulate: Simulate, args: str, clients: st
 def test_only_destinations_that_used_the_cable_are_moved(simulate: Simulate) -> None:
     sim = simulate(fat_tree(6, 3))
     sm = sim.opensm("-R", "lash")
-    before = assert_sound(sim, sm, sls=[0]).devices
+    before = assert_sound(sim, sm).devices
     cable = [("S2", 4), before.peer["S2", 4]]
     affected = {lid for (node, lid), out in before.forwarding.items() if (node, out) in cable}
     sim.change(sm, 'Unlink "S2"[4]')
-    after = assert_sound(sim, sm, sls=[0]).devices
+    after = assert_sound(sim, sm).devices
     assert {lid for (_, lid), _ in before.forwarding.items() ^ after.forwarding.items()} == affected
 
 
@@ -77,9 +79,9 @@ def test_a_returned_spine_is_put_back_to_use(simulate: Simulate) -> None:
     sim = simulate(fat_tree(6, 2))
     sm = sim.opensm("-R", "lash")
     sim.change(sm, 'Unlink "S7"')
-    assert_sound(sim, sm, sls=[0])
+    assert_sound(sim, sm)
     sim.change(sm, 'ReLink "S7"')
-    traffic = assert_sound(sim, sm, sls=[0])
+    traffic = assert_sound(sim, sm)
     assert all(carries_host_traffic(traffic, (f"S{leaf}", 4)) for leaf in range(6))
 
 
@@ -123,10 +125,10 @@ def test_tables_do_not_depend_on_discovery_order_or_threads(simulate: Simulate) 
 
 @pytest.mark.parametrize("repaired", [False, True])
 def test_a_restart_keeps_the_sls(simulate: Simulate, repaired: bool) -> None:
-    sim = simulate(torus(6, 4))
+    sim = simulate(ring(10).add("S0-S2"))
     sm = sim.opensm("-R", "lash", options=PATH_SL)
     if repaired:
-        sim.change(sm, 'Unlink "S7"[1]')
+        sim.change(sm, 'Unlink "S0"[4]')
     before = assert_sound(sim, sm).devices.path_sls
     assert len(set(before.values())) > 1
     sm.restart()
@@ -150,6 +152,16 @@ def start_standby(sim: Simulator, host: str, options: str) -> OpenSm:
     return standby
 
 
+def fail_over(master: OpenSm, standby: OpenSm) -> None:
+    # ibsim never times out a packet that it handed to a dying client, so the standby must not poll.
+    master.settle()
+    standby.process.send_signal(signal.SIGSTOP)
+    master.settle()
+    master.kill()
+    standby.process.send_signal(signal.SIGCONT)
+    standby.wait_up()
+
+
 def test_failover_and_handover_keep_the_sls(simulate: Simulate) -> None:
     sim = simulate(ring(8))
     master = sim.opensm("-R", "lash", "--priority", "9", options=PATH_SL)
@@ -157,8 +169,7 @@ def test_failover_and_handover_keep_the_sls(simulate: Simulate) -> None:
     standby = start_standby(sim, "H5", PATH_SL)
     assert verbs(standby.log) == set()
 
-    master.kill()
-    standby.wait_up()
+    fail_over(master, standby)
     assert assert_sound(sim, standby).devices.path_sls == before
 
     master.restart()

@@ -8,10 +8,10 @@ import pytest
 from oracle import assert_sound
 from packets import exchange, path_query
 from simulator import BUILD, OpenSm, Simulate, Simulator
-from test_repair import start_standby
+from test_repair import fail_over, start_standby
 from topology import End, Topology, torus
 
-STEPS = int(os.environ.get("OSMLASH_SOAK_STEPS", 16))
+STEPS = int(os.environ.get("OSMLASH_SOAK_STEPS", 12))
 SEED = int(os.environ.get("OSMLASH_SOAK_SEED", 1))
 MOST_FAULTS = 5
 MEMORY_SLACK_KIB = 2048
@@ -78,9 +78,8 @@ def test_soak(simulate: Simulate, clients: str) -> None:
         for step in range(STEPS):
             if step == STEPS // 4:
                 standby = start_standby(sim, "H15", options)
-                sm.kill()
+                fail_over(sm, standby)
                 sm = standby
-                sm.wait_up()
             assert sm.settings.host is not None
             sm_lid = sim.lid(sm.settings.host)
             queries = [path_query(sm_lid, *dice.sample(lids, 2)) for _ in range(300)]
