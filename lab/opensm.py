@@ -115,7 +115,7 @@ class OpenSm:
 
     def status(self) -> dict[str, str]:
         """The console's status page, with keys such as "SM State" and "Routing Engine"."""
-        return dict(re.findall(r"^ +(\S.*?) +: +(.*)$", self.console("status"), re.M))
+        return dict(re.findall(r"^ +(\S.*?) +: +(.*?) *$", self.console("status"), re.M))
 
     def settle(self) -> None:
         """Waits until no sweep is running or about to. One change can cause several."""
