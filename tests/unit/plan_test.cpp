@@ -1,0 +1,179 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+#include "engine/stored_plan.h"
+#include "fabric/generate.h"
+#include "verify/metrics.h"
+
+namespace osmlash {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+
+constexpr unsigned all_vls = 15;
+const PlanRequest path_sl{all_vls, Clients::PathSl};
+
+std::unique_ptr<Plan> routed(std::string_view shape, const PlanRequest& request = {}) {
+  auto plan = make_plan(generate_fabric(shape), request);
+  EXPECT_THAT(plan->errors, testing::IsEmpty());
+  return plan;
+}
+
+PortRef start_of(const Plan& plan, LinkId id) {
+  const Link& link = plan.graph.links[id];
+  return {plan.graph.switches[link.from].node, link.from_port};
+}
+
+std::unique_ptr<Plan> without_cable(const Plan& plan, PortRef end,
+                                    const PlanRequest& request = {}) {
+  Fabric fabric = plan.fabric;
+  fabric.disconnect(end);
+  return make_plan(fabric, request, &plan);
+}
+
+TEST(Plan, ATreeTakesOneVlAndNoTablesAndIsEven) {
+  const auto plan = routed("fattree:8x4 hosts=4");
+  EXPECT_EQ(plan->vl_count, 1U);
+  EXPECT_FALSE(plan->lanes.changes_tables());
+  const Metrics metrics = measure(plan->graph, plan->tables);
+  EXPECT_EQ(metrics.stretch, 1);
+  EXPECT_EQ(static_cast<double>(metrics.max_load), metrics.even_load);
+}
+
+TEST(Plan, AnEntryLaneKeepsPathsShortestOnAnySl) {
+  const auto plan = routed("slimfly:5 hosts=2");
+  EXPECT_EQ(plan->vl_count, 2U);
+  EXPECT_EQ(plan->layer_count, 1U);
+  EXPECT_EQ(plan->stretch, 1);
+}
+
+TEST(Plan, AutoTakesPathSlForLongDetoursAndSaysWhoIsUnprotected) {
+  const auto any = routed("ring:16", {all_vls, Clients::AnySl});
+  const auto automatic = routed("ring:16");
+  EXPECT_GT(any->stretch, limits::any_sl_max_stretch);
+  EXPECT_EQ(automatic->stretch, 1);
+  EXPECT_GT(automatic->layer_count, 1U);
+  EXPECT_THAT(automatic->warnings, Contains(HasSubstr("osmlash.clients=any-sl protects")));
+}
+
+TEST(Plan, LoadFollowsLinkSpeed) {
+  Fabric fabric = generate_fabric("mesh:2 hosts=20 trunk=2");
+  const SwitchGraph graph(fabric);
+  const Link& slow = graph.links[LinkId{0}];
+  fabric.port({graph.switches[slow.from].node, slow.from_port}).mbps /= 4;
+  fabric.port({graph.switches[slow.to].node, slow.to_port}).mbps /= 4;
+  const auto plan = make_plan(fabric, {});
+  EXPECT_THAT(measure(plan->graph, plan->tables).load, testing::ElementsAre(80, 320, 80, 320));
+}
+
+TEST(Plan, IsTheSameForAnyOrderOfDiscoveryAndThreadCount) {
+  const auto plan = routed("random:40x4 hosts=2", {all_vls, Clients::PathSl, 1});
+  Fabric reversed = plan->fabric;
+  std::ranges::reverse(reversed.nodes);
+  for (Node& node : reversed.nodes) {
+    for (Port& port : node.ports) {
+      if (port.peer)
+        port.peer->node = static_cast<NodeId>(reversed.nodes.size() - 1 - raw(port.peer->node));
+    }
+  }
+  const auto again = make_plan(reversed, {all_vls, Clients::PathSl, 3});
+  EXPECT_GT(plan->layer_count, 1U);
+  EXPECT_TRUE(again->tables.forwarding == plan->tables.forwarding);
+  EXPECT_TRUE(again->tables.path_sls == plan->tables.path_sls);
+}
+
+TEST(Plan, SlsOfATorusDoNotDependOnWhichHostsAreUp) {
+  const auto plan = routed("torus:8x8 hosts=3", path_sl);
+  Fabric fewer = plan->fabric;
+  fewer.disconnect(plan->graph.endpoints_at(SwitchId{5}).back().port);
+  EXPECT_GT(plan->layer_count, 1U);
+  EXPECT_EQ(make_plan(fewer, path_sl)->tables.path_sls.by_groups, plan->tables.path_sls.by_groups);
+}
+
+TEST(Plan, ARejectedRoutingGivesWayToTheBackbone) {
+  Plan plan(generate_fabric("ring:6"));
+  try_routing_or_backbone(plan, {}, [&] {
+    Routing routing = route(plan.graph, plan.distances, {2, Clients::AnySl});
+    routing.layering.shape = {1, 0};
+    return routing;
+  });
+  EXPECT_THAT(plan.errors, Contains(HasSubstr("credit loop")));
+  EXPECT_TRUE(plan.makeshift);
+  EXPECT_TRUE(check(plan.fabric, plan.graph, plan.tables, {}).sound());
+  EXPECT_FALSE(make_plan(plan.fabric, {}, &plan)->repaired);
+}
+
+TEST(Repair, MovesOnlyRoutesThatCrossedTheCable) {
+  const auto plan = routed("fattree:8x4 hosts=4");
+  for (const LinkId cut : plan->graph.links.ids()) {
+    const auto after = without_cable(*plan, start_of(*plan, cut));
+    ASSERT_TRUE(after->repaired);
+    for (const Endpoint& to : plan->graph.endpoints) {
+      for (const SwitchId from : plan->graph.switches.ids()) {
+        if (!to.is_host() || plan->graph.switches[from].host_count == 0) continue;
+        bool crossed = false;
+        for (SwitchId at = from; at != to.at;) {
+          const LinkId link =
+              plan->graph.switches[at].link_at[plan->tables.forwarding.at(at, to.base_lid)];
+          crossed = crossed || link == cut || plan->graph.links[link].reverse == cut;
+          at = plan->graph.links[link].to;
+        }
+        EXPECT_EQ(crossed, after->tables.forwarding.at(from, to.base_lid) !=
+                               plan->tables.forwarding.at(from, to.base_lid));
+      }
+    }
+  }
+}
+
+TEST(Repair, PutsAReturnedCableBackToUse) {
+  const auto plan = routed("fattree:8x4 hosts=8");
+  const auto cut = without_cable(*plan, start_of(*plan, LinkId{3}));
+  const auto back = make_plan(plan->fabric, {}, cut.get());
+  const Metrics metrics = measure(back->graph, back->tables);
+  EXPECT_TRUE(back->repaired);
+  EXPECT_GE(static_cast<double>(std::ranges::min(metrics.load)), 0.5 * metrics.even_load);
+}
+
+TEST(Repair, AdvisesARebalanceOnceMostHostsCameLater) {
+  const auto full = routed("torus:5x5");
+  Fabric early = full->fabric;
+  for (const Endpoint& end : std::span(full->graph.endpoints).subspan(10)) {
+    if (end.is_host()) early.disconnect(end.port);
+  }
+  const auto grown = make_plan(full->fabric, {}, make_plan(early, {}).get());
+  EXPECT_EQ(grown->moved_entries, 0U);
+  EXPECT_TRUE(grown->rebalance_advised);
+  EXPECT_FALSE(without_cable(*full, full->graph.endpoints[1].port)->rebalance_advised);
+}
+
+TEST(StoredPlan, GivesARestartTheSlsOfARepairedRouting) {
+  const auto first = routed("torus:8x8 hosts=1", path_sl);
+  const auto repaired = without_cable(*first, start_of(*first, LinkId{7}), path_sl);
+  ASSERT_FALSE(make_plan(repaired->fabric, path_sl)->tables.path_sls == repaired->tables.path_sls);
+
+  const StoredPlan stored = decode_plan(encode_plan(*repaired, path_sl));
+  Plan resumed(repaired->fabric);
+  EXPECT_TRUE(resume_plan(resumed, path_sl, stored));
+  EXPECT_TRUE(resumed.tables.path_sls == repaired->tables.path_sls);
+  EXPECT_TRUE(resumed.tables.forwarding == repaired->tables.forwarding);
+
+  Plan other_options(repaired->fabric);
+  EXPECT_FALSE(resume_plan(other_options, {all_vls, Clients::AnySl}, stored));
+  Plan other_fabric(generate_fabric("torus:8x8 hosts=1 seed=2"));
+  EXPECT_FALSE(resume_plan(other_fabric, path_sl, stored));
+}
+
+TEST(StoredPlan, DamageIsNoticed) {
+  const std::string bytes = encode_plan(*routed("ring:9 hosts=1", path_sl), path_sl);
+  for (std::size_t at = 0; at < bytes.size(); at += at < 40 ? 1 : 97) {
+    std::string flipped = bytes;
+    flipped[at] ^= 0x10;
+    EXPECT_ANY_THROW(decode_plan(flipped)) << at;
+    EXPECT_ANY_THROW(decode_plan(bytes.substr(0, at))) << at;
+  }
+}
+
+}  // namespace
+}  // namespace osmlash
