@@ -67,9 +67,13 @@ void adopt(Plan& plan, const PlanRequest& request, Routing routing) {
                  path_sls_of(plan.graph, plan.layering, first_sl),
                  plan.lanes.sl2vl(plan.fabric, plan.graph),
                  {}};
-  plan.tables.multicast.push_back(
-      {Lid{limits::max_unicast_lid + 1}, every_sl,
-       plan.layering.backbone.multicast_ports(plan.graph, plan.graph.endpoints)});
+  for (const Backbone& backbone : plan.layering.backbones) {
+    plan.tables.multicast.push_back({Lid{limits::max_unicast_lid + 1}, 0,
+                                     backbone.multicast_ports(plan.graph, plan.graph.endpoints)});
+  }
+  for (const Sl sl : IdRange<Sl>(0, sl_count)) {
+    plan.tables.multicast[plan.lanes.layer_of(sl)].sls |= static_cast<SlSet>(1U << raw(sl));
+  }
   plan.vl_count = needs.vl_count();
   plan.layer_count = shape.count;
   plan.stretch = routing.stretch;

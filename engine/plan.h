@@ -28,7 +28,7 @@ struct Plan {
   Fabric fabric;
   SwitchGraph graph;
   Distances distances;
-  Tables tables;  // with one multicast tree that every endpoint has joined, on every SL
+  Tables tables;  // with one multicast tree for each layer's SLs, which every endpoint has joined
   Layering layering;
   LaneMap lanes;
 

@@ -42,7 +42,11 @@ void encode_layers(const Plan& plan, json& body) {
   }
   body["forwarding"] = json::binary(std::move(forwarding));
   body["pair_layers"] = json::binary(std::move(pair_layers));
-  body["backbone"] = json::binary(Bytes(plan.layering.backbone.contains));
+  Bytes backbones;
+  for (const Backbone& backbone : plan.layering.backbones) {
+    std::ranges::copy(backbone.contains, std::back_inserter(backbones));
+  }
+  body["backbones"] = json::binary(std::move(backbones));
 }
 
 void decode_layers(const json& body, Plan& plan) {
@@ -65,8 +69,12 @@ void decode_layers(const json& body, Plan& plan) {
       layering.pair_layers.set(a, b, *layer++);
     }
   }
-  const Bytes& backbone = bytes_of(body, "backbone", graph.links.size());
-  layering.backbone.contains.assign(backbone.begin(), backbone.end());
+  auto contained = bytes_of(body, "backbones", plan.layer_count * graph.links.size()).begin();
+  layering.backbones.resize(plan.layer_count);
+  for (Backbone& backbone : layering.backbones) {
+    backbone.contains.assign(contained, contained + std::ssize(graph.links));
+    contained += std::ssize(graph.links);
+  }
 }
 
 // Names are anybody's text, and of no use here.

@@ -1,7 +1,11 @@
 #include "plugin/publish.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <new>
+#include <set>
+#include <stdexcept>
 
 extern "C" void osm_purge_mtree(osm_sm_t* sm, osm_mgrp_box_t* groups);
 
@@ -12,17 +16,25 @@ std::uint8_t hop_count(unsigned hops) {
   return static_cast<std::uint8_t>(std::min<unsigned>(hops, OSM_NO_PATH - 1));
 }
 
-std::vector<Guid> member_ports(const osm_mgrp_box_t& groups) {
-  std::vector<Guid> guids;
+struct Membership {
+  std::vector<Guid> ports;  // sorted
+  std::set<unsigned> layers;
+};
+
+Membership membership_of(const osm_mgrp_box_t& groups, const LaneMap& lanes) {
+  Membership membership;
   const cl_qlist_t& list = groups.mgrp_list;
   for (auto* item = cl_qlist_head(&list); item != cl_qlist_end(&list); item = cl_qlist_next(item)) {
     const osm_mgrp_t* group = PARENT_STRUCT(item, osm_mgrp_t, list_item);
+    std::uint8_t sl = 0;
+    ib_member_get_sl_flow_hop(group->mcmember_rec.sl_flow_hop, &sl, nullptr, nullptr);
     for (const auto* member : items_of<osm_mcm_port_t>(group->mcm_port_tbl)) {
-      guids.push_back(Guid{cl_ntoh64(member->port->guid)});
+      membership.ports.push_back(Guid{cl_ntoh64(member->port->guid)});
+      membership.layers.insert(lanes.layer_of(Sl{sl}));
     }
   }
-  std::ranges::sort(guids);
-  return guids;
+  std::ranges::sort(membership.ports);
+  return membership;
 }
 
 }  // namespace
@@ -79,14 +91,22 @@ void publish_forwarding(osm_subn_t& subnet, const Plan& plan) {
 
 void publish_multicast(osm_opensm_t& osm, const Plan& plan, osm_mgrp_box_t& groups) {
   osm_purge_mtree(&osm.sm, &groups);
-  const std::vector<Guid> guids = member_ports(groups);
+  const Membership membership = membership_of(groups, plan.lanes);
   std::vector<Endpoint> members;
   std::ranges::copy_if(plan.graph.endpoints, std::back_inserter(members), [&](const Endpoint& end) {
-    return std::ranges::binary_search(guids, plan.fabric.port(end.port).guid);
+    return std::ranges::binary_search(membership.ports, plan.fabric.port(end.port).guid);
   });
   if (members.size() < 2) return;
 
-  const auto ports = plan.layering.backbone.multicast_ports(plan.graph, members);
+  if (membership.layers.size() > 1) {
+    throw std::runtime_error(fmt::format(
+        "the groups of MLID {:#x} have SLs of different layers, and no tree is safe for all; "
+        "give them one SL, or set osmlash.clients=any-sl",
+        groups.mlid));
+  }
+
+  const Backbone& backbone = plan.layering.backbones[*membership.layers.begin()];
+  const auto ports = backbone.multicast_ports(plan.graph, members);
   for (const SwitchId id : ports.ids()) {
     if (ports[id].empty()) continue;
     osm_switch_t* sw =

@@ -15,7 +15,7 @@ void publish_hops(osm_subn_t& subnet, const SwitchGraph& graph, const Distances&
 
 void publish_forwarding(osm_subn_t& subnet, const Plan& plan);
 
-// The part of the backbone that joins the members of this MLID's groups.
+// The part of a backbone that joins the members of this MLID's groups, in the layer of their SL.
 void publish_multicast(osm_opensm_t& osm, const Plan& plan, osm_mgrp_box_t& groups);
 
 }  // namespace osmlash

@@ -32,32 +32,48 @@ class Parts {
   IdVector<SwitchId, SwitchId> leader_;
 };
 
-}  // namespace
-
-std::vector<SwitchId> order_from_centre(const SwitchGraph& graph, const Distances& distances,
-                                        const Senders& senders) {
-  std::int32_t most = 0;
-  for (const std::int32_t count : senders) most = std::max(most, count);
-  std::vector<std::tuple<bool, std::uint64_t, SwitchId>> centres;
-  for (const SwitchId sw : graph.switches.ids()) {
-    const auto row = distances.from(sw);
-    centres.emplace_back(senders[sw] * 2 <= most,
-                         std::accumulate(row.begin(), row.end(), std::uint64_t{0}), sw);
-  }
-  std::ranges::sort(centres);
-
+// Takes each island from the first of `starts` that lies on it.
+std::vector<SwitchId> breadth_first(const SwitchGraph& graph, const std::vector<SwitchId>& starts) {
   std::vector<SwitchId> order;
   IdVector<SwitchId, std::uint8_t> listed(graph.switches.size());
   const auto list = [&](SwitchId sw) {
     if (std::exchange(listed[sw], 1) == 0) order.push_back(sw);
   };
   std::size_t next = 0;
-  for (const auto& centre : centres) {
-    for (list(std::get<SwitchId>(centre)); next < order.size(); ++next) {
+  for (const SwitchId start : starts) {
+    for (list(start); next < order.size(); ++next) {
       for (const LinkId link : graph.links_from(order[next])) list(graph.links[link].to);
     }
   }
   return order;
+}
+
+}  // namespace
+
+std::vector<std::vector<SwitchId>> orders_for_layers(const SwitchGraph& graph,
+                                                     const Distances& distances,
+                                                     const Senders& senders, unsigned count) {
+  std::int32_t most = 0;
+  for (const std::int32_t hosts : senders) most = std::max(most, hosts);
+  std::vector<SwitchId> starts;
+  IdVector<SwitchId, std::int64_t> remoteness;
+  for (const SwitchId sw : graph.switches.ids()) {
+    const auto row = distances.from(sw);
+    starts.push_back(sw);
+    remoteness.push_back(std::accumulate(row.begin(), row.end(), std::int64_t{0}));
+  }
+  IdVector<SwitchId, int> nearest_start(starts.size(), unreachable);
+  std::vector<std::vector<SwitchId>> orders;
+  while (orders.size() < count) {
+    std::ranges::sort(starts, {}, [&](SwitchId sw) {
+      return std::tuple(senders[sw] * 2 <= most, -nearest_start[sw], remoteness[sw], sw);
+    });
+    orders.push_back(breadth_first(graph, starts));
+    for (const SwitchId sw : starts) {
+      nearest_start[sw] = std::min<int>(nearest_start[sw], distances.between(starts.front(), sw));
+    }
+  }
+  return orders;
 }
 
 LinkRanks up_down_ranks(const SwitchGraph& graph, const std::vector<SwitchId>& order) {
@@ -88,17 +104,15 @@ Backbone Backbone::along(const SwitchGraph& graph, const std::vector<SwitchId>& 
   return backbone;
 }
 
-bool Backbone::reconnect(const SwitchGraph& graph, Layers* layers) {
+bool Backbone::reconnect(const SwitchGraph& graph, const Admit& admit) {
   Parts parts(graph.switches.size());
   for (const LinkId link : contains.ids()) {
     if (contains[link] != 0) parts.join(graph.links[link]);
   }
   const auto turns_fit = [&](LinkId link) {
-    const LayerSet all = layers->shape().all();
     for (const LinkId onward : graph.links_from(graph.links[link].to)) {
       if (contains[onward] == 0) continue;
-      if (!layers->admit_all(link, onward, all) ||
-          !layers->admit_all(graph.links[onward].reverse, graph.links[link].reverse, all)) {
+      if (!admit(link, onward) || !admit(graph.links[onward].reverse, graph.links[link].reverse)) {
         return false;
       }
     }
@@ -107,7 +121,7 @@ bool Backbone::reconnect(const SwitchGraph& graph, Layers* layers) {
   for (const LinkId id : contains.ids()) {
     const Link& link = graph.links[id];
     if (link.reverse < id || !parts.joins(link)) continue;
-    if (layers != nullptr && !(turns_fit(id) && turns_fit(link.reverse))) continue;
+    if (!turns_fit(id) || !turns_fit(link.reverse)) continue;
     contains[id] = contains[link.reverse] = 1;
     parts.join(link);
   }

@@ -1,8 +1,9 @@
-// A spanning tree of each island, whose turns are in every layer. Multicast groups use parts of it,
-// on any SL, and it is the route of last resort.
+// Every layer holds the turns of one spanning tree, its backbone. Multicast groups on the layer's
+// SL use parts of it, and it is the route of last resort.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "routing/distances.h"
@@ -11,10 +12,13 @@
 
 namespace osmlash {
 
-// Each island's switches in breadth-first order from a central switch with many hosts. On a tree
-// that is a leaf, so that routes which go up and then down agree with the order.
-std::vector<SwitchId> order_from_centre(const SwitchGraph& graph, const Distances& distances,
-                                        const Senders& senders);
+// For each layer, each island's switches in breadth-first order. The first order starts at a
+// central switch with many hosts. On a tree that is a leaf, so that routes which go up and then
+// down agree with it. Each further one starts far from the earlier starts, so that paths which one
+// layer bars are open in another.
+std::vector<std::vector<SwitchId>> orders_for_layers(const SwitchGraph& graph,
+                                                     const Distances& distances,
+                                                     const Senders& senders, unsigned count);
 
 // Ranks under which a route ascends if it moves toward the start of the order and then away.
 LinkRanks up_down_ranks(const SwitchGraph& graph, const std::vector<SwitchId>& order);
@@ -25,9 +29,11 @@ struct Backbone {
   // Joins each switch to its earliest neighbour in the order.
   static Backbone along(const SwitchGraph& graph, const std::vector<SwitchId>& order);
 
-  // Adds cables until every island is spanned again. With `layers`, it takes only cables whose
-  // turns they admit, and returns false if those are not enough.
-  bool reconnect(const SwitchGraph& graph, Layers* layers);
+  // Whether the layer takes the turn from one link to the next.
+  using Admit = std::function<bool(LinkId, LinkId)>;
+  // Adds cables whose turns are admitted until every island is spanned again. Returns false if
+  // those are not enough.
+  bool reconnect(const SwitchGraph& graph, const Admit& admit);
 
   void grow_from(const SwitchGraph& graph, SwitchId root, Tree& tree) const;
 

@@ -64,7 +64,7 @@ const Tree& Draft::read(const Destination& destination) {
 }
 
 const Tree& Draft::backbone_tree(SwitchId root) {
-  backbone.grow_from(*graph, root, backbone_tree_);
+  backbones.front().grow_from(*graph, root, backbone_tree_);
   return backbone_tree_;
 }
 
@@ -116,27 +116,43 @@ void Draft::balance_freely(float focus) {
   fits_ = false;
 }
 
-void Draft::start_layers(LayerShape shape) {
-  const std::vector<SwitchId> order = order_from_centre(*graph, *distances, loads.senders());
-  backbone = Backbone::along(*graph, order);
-  layers.emplace(*graph, *turns, shape, std::vector(shape.count, up_down_ranks(*graph, order)));
-  pair_layers = PairLayers(graph->switches.size(), shape);
-  backbone.for_each_turn(
-      *graph, [&](LinkId first, LinkId second) { layers->admit_all(first, second, shape.all()); });
-  fits_ = false;
+std::vector<LinkRanks> Draft::choose_backbones(unsigned count) {
+  std::vector<LinkRanks> ranks;
+  backbones.clear();
+  for (const auto& order : orders_for_layers(*graph, *distances, loads.senders(), count)) {
+    backbones.push_back(Backbone::along(*graph, order));
+    ranks.push_back(up_down_ranks(*graph, order));
+  }
+  return ranks;
+}
+
+void Draft::make_layers(LayerShape shape, const std::vector<LinkRanks>& ranks) {
+  layers.emplace(*graph, *turns, shape, ranks);
+  for (Layer layer = 0; layer < shape.count; ++layer) {
+    backbones[layer].for_each_turn(
+        *graph, [&](LinkId first, LinkId second) { layers->admit(first, second, layer); });
+  }
   allow_search();
 }
 
-void Draft::widen_layers(LayerShape shape) {
-  const LinkRanks ranks = layers->ranks().front();
-  layers.emplace(*graph, *turns, shape, std::vector(shape.count, ranks));
+void Draft::start_layers(LayerShape shape) {
+  make_layers(shape, choose_backbones(shape.count));
   pair_layers = PairLayers(graph->switches.size(), shape);
-  const auto admit = [&](LinkId first, LinkId second, LayerSet set) {
-    layers->admit_all(first, second, set);
-  };
-  backbone.for_each_turn(*graph, [&](LinkId a, LinkId b) { admit(a, b, shape.all()); });
-  for (const Destination& destination : destinations)
-    for_each_needed_turn(read(destination), admit);
+  fits_ = false;
+}
+
+void Draft::widen_layers(LayerShape shape) {
+  Backbone first_backbone = std::move(backbones.front());
+  std::vector<LinkRanks> ranks = choose_backbones(shape.count);
+  backbones.front() = std::move(first_backbone);
+  ranks.front() = layers->ranks().front();
+  make_layers(shape, ranks);
+  pair_layers = PairLayers(graph->switches.size(), shape);
+  for (const Destination& destination : destinations) {
+    for_each_needed_turn(read(destination), [&](LinkId first, LinkId second, LayerSet set) {
+      layers->admit_all(first, second, set);
+    });
+  }
 }
 
 // The searches of one pass may cost a bounded multiple of the pass itself.
@@ -178,7 +194,9 @@ TurnUse Draft::find_used_turns(std::span<const Destination> trees) {
   const auto mark = [&](LinkId first, LinkId second, LayerSet set) {
     use[turns->id(first, second)] |= set;
   };
-  backbone.for_each_turn(*graph, [&](LinkId a, LinkId b) { mark(a, b, layers->shape().all()); });
+  for (Layer layer = 0; layer < backbones.size(); ++layer) {
+    backbones[layer].for_each_turn(*graph, [&](LinkId a, LinkId b) { mark(a, b, only(layer)); });
+  }
   for (const Destination& destination : trees) for_each_needed_turn(read(destination), mark);
   return use;
 }
@@ -225,7 +243,7 @@ double Draft::stretch() {
 Routing Draft::finish() && {
   Routing routing;
   routing.stretch = stretch();
-  routing.layering = {layers->shape(), std::move(pair_layers), std::move(backbone),
+  routing.layering = {layers->shape(), std::move(pair_layers), std::move(backbones),
                       layers->ranks()};
   routing.forwarding = std::move(forwarding);
   return routing;

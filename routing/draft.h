@@ -47,7 +47,10 @@ struct Draft {
   double stretch();
 
   const Tree& read(const Destination& destination);
+  // Along the first layer's backbone.
   const Tree& backbone_tree(SwitchId root);
+  // New layers that hold only the backbones.
+  void make_layers(LayerShape shape, const std::vector<LinkRanks>& ranks);
   // Calls visit(first, second, layers) for each turn of the tree that some layers must hold.
   template <class Visit>
   void for_each_needed_turn(const Tree& tree, Visit visit) {
@@ -66,7 +69,7 @@ struct Draft {
   ForwardingTables forwarding;
   std::vector<Destination> destinations;
   Loads loads;
-  Backbone backbone;
+  std::vector<Backbone> backbones;
   std::optional<Layers> layers;
   PairLayers pair_layers;
   bool routed = false;
@@ -74,6 +77,7 @@ struct Draft {
 
  private:
   void recount(Senders senders);
+  std::vector<LinkRanks> choose_backbones(unsigned count);
   TurnUse find_used_turns(std::span<const Destination> trees);
 
   IdVector<SwitchId, std::int64_t> hops_from_all_hosts_;  // on shortest paths

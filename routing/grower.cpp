@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <stdexcept>
 
 namespace osmlash {
 
@@ -277,7 +276,7 @@ void Grower::pin_stranded() {
   for (const SwitchId stranded : declined_) {
     for (SwitchId sw = stranded; sw != growth_->root; sw = fallback_->parent[sw]) pin(sw);
   }
-  if (!progress) throw std::logic_error("the fallback tree does not fit its layers");
+  if (!progress) throw FallbackUnfit();
 }
 
 }  // namespace osmlash

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <functional>
+#include <stdexcept>
 
 #include "routing/layers.h"
 #include "routing/wavefront.h"
@@ -33,6 +34,10 @@ struct Growth {
   // longer. Either moves for a better route over a link that is new.
   const Tree* standing = nullptr;
   const IdVector<LinkId, std::uint8_t>* is_new = nullptr;
+};
+
+struct FallbackUnfit : std::runtime_error {
+  FallbackUnfit() : std::runtime_error("the fallback tree does not fit the layers") {}
 };
 
 class Grower {

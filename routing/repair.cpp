@@ -11,6 +11,8 @@ namespace {
 // Between the focus of a first pass and of a last one, as a repair has only one.
 constexpr float repair_focus = 4;
 
+bool any_turn(LinkId /*first*/, LinkId /*second*/) { return true; }
+
 IdVector<SwitchId, SwitchId> match_switches(const SwitchGraph& graph,
                                             const SwitchGraph& old_graph) {
   IdVector<SwitchId, SwitchId> old_of;
@@ -41,14 +43,17 @@ class Repair {
     }
   }
 
-  Routing run(const ForwardingTables& old_forwarding) && {
+  Routing run(const ForwardingTables& old_forwarding, bool with_one_backbone) && {
     draft_.work_per_lid();
     carry_over_routes(old_forwarding);
     carry_over_layering();
+    if (with_one_backbone) {
+      draft_.backbones.front().reconnect(graph_, any_turn);
+      draft_.backbones.assign(old_.shape.count, Backbone(draft_.backbones.front()));
+    }
     rebuild_layers();
-    if (!draft_.backbone.reconnect(graph_, &*draft_.layers)) {
-      // The backbone comes first, so the routes whose turns clash with its new cables must move.
-      draft_.backbone.reconnect(graph_, nullptr);
+    if (!reconnect_backbones()) {
+      // The backbones come first, so the routes whose turns clash with their new cables must move.
       draft_.loads.restart(hosts_of(graph_));
       rebuild_layers();
     }
@@ -91,8 +96,10 @@ class Repair {
   }
 
   void carry_over_layering() {
-    for (const LinkId old : old_link_) {
-      draft_.backbone.contains.push_back(old == no_link ? 0 : old_.backbone.contains[old]);
+    for (const Backbone& old_backbone : old_.backbones) {
+      auto& contains = draft_.backbones.emplace_back().contains;
+      for (const LinkId old : old_link_)
+        contains.push_back(old == no_link ? 0 : old_backbone.contains[old]);
     }
     draft_.pair_layers = PairLayers(graph_.switches.size(), old_.shape);
     if (old_.shape.count == 1) return;
@@ -116,11 +123,8 @@ class Repair {
 
   // Also counts the loads, and lists the trees to regrow.
   void rebuild_layers() {
-    Layers& layers = draft_.layers.emplace(graph_, turns_, old_.shape, carried_ranks());
-    draft_.backbone.for_each_turn(graph_, [&](LinkId first, LinkId second) {
-      layers.admit_all(first, second, old_.shape.all());
-    });
-    draft_.allow_search();
+    draft_.make_layers(old_.shape, carried_ranks());
+    Layers& layers = *draft_.layers;
     to_regrow_.clear();
     for (const Destination& destination : destinations_) {
       const Tree& tree = draft_.read(destination);
@@ -134,6 +138,18 @@ class Repair {
       }
     }
     layers.allow_steps(UINT64_MAX);
+  }
+
+  // Returns whether the layers took all the new turns as they are.
+  bool reconnect_backbones() {
+    bool fitted = true;
+    for (Layer layer = 0; layer < old_.shape.count; ++layer) {
+      const auto admit = [&](LinkId a, LinkId b) { return draft_.layers->admit(a, b, layer); };
+      if (draft_.backbones[layer].reconnect(graph_, admit)) continue;
+      draft_.backbones[layer].reconnect(graph_, any_turn);
+      fitted = false;
+    }
+    return fitted;
   }
 
   void regrow() {
@@ -198,7 +214,12 @@ IdVector<LinkId, LinkId> match_links(const SwitchGraph& graph, const SwitchGraph
 
 Routing repair(const SwitchGraph& graph, const Distances& distances, const SwitchGraph& old_graph,
                const ForwardingTables& old_forwarding, const Layering& old_layering) {
-  return Repair(graph, distances, old_graph, old_layering).run(old_forwarding);
+  try {
+    return Repair(graph, distances, old_graph, old_layering).run(old_forwarding, false);
+  } catch (const FallbackUnfit&) {
+    // A tree that is in every layer suits any pair. More routes move, but no SL changes.
+    return Repair(graph, distances, old_graph, old_layering).run(old_forwarding, true);
+  }
 }
 
 }  // namespace osmlash

@@ -15,7 +15,6 @@ TreesOfSwitches::TreesOfSwitches(Draft& draft)
 // that need not hold that turn.
 template <class Visit>
 bool TreesOfSwitches::all_turns(SwitchId from, SwitchId to, Visit visit) const {
-  if (lid_of_[to] == Lid{0}) return true;
   const SwitchGraph& graph = *draft_.graph;
   const auto column = draft_.forwarding.toward(lid_of_[to]);
   LayerSet exempt = draft_.layers->shape().with_entry_lane;
@@ -32,6 +31,8 @@ bool TreesOfSwitches::all_turns(SwitchId from, SwitchId to, Visit visit) const {
 }
 
 LayerSet TreesOfSwitches::open_layers(SwitchId from, SwitchId to) {
+  // Its tree is still to come, and can be sure of a way only in the first layer.
+  if (lid_of_[to] == Lid{0}) return 0;
   LayerSet open = draft_.layers->shape().all();
   all_turns(from, to, [&](LinkId first, LinkId second, LayerSet exempt) {
     const LayerSet refusing = draft_.layers->refusing(draft_.turns->id(first, second));

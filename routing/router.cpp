@@ -116,6 +116,7 @@ void drop_empty_layers(const SwitchGraph& graph, Layering& layering) {
   }
   layering.shape = several_layers(count);
   layering.ranks.resize(count);
+  layering.backbones.resize(count);
 }
 
 }  // namespace

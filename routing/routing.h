@@ -14,7 +14,7 @@ namespace osmlash {
 struct Layering {
   LayerShape shape;
   PairLayers pair_layers;
-  Backbone backbone;
+  std::vector<Backbone> backbones;  // per layer
   // Per layer. They only make a repair faster, and may be left empty.
   std::vector<LinkRanks> ranks;
 };

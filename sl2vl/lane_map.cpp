@@ -93,11 +93,10 @@ void LaneMap::keep_routed_sls(PortQos& settings) {
   }
 }
 
-// An SL that selects no layer travels in the first.
 void LaneMap::assign_layers() {
   const unsigned first = needs_.first_vl;
   for (const Sl sl : all_sls) {
-    const unsigned layer = has(routed_, sl) ? raw(sl) - first : 0;
+    const unsigned layer = layer_of(sl);
     const bool dropped = qos_ && qos_->switch_port.sl2vl[sl] == drop_vl;
     entry_.set(sl, dropped ? drop_vl : static_cast<Vl>(first));
     inner_.set(sl, dropped ? drop_vl : static_cast<Vl>(first + (layer < 2 ? 1 - layer : layer)));

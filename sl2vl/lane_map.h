@@ -33,6 +33,11 @@ class LaneMap {
   LaneMap() = default;
   LaneMap(const LaneNeeds& needs, std::optional<QosSettings> qos);
 
+  // An SL that selects no layer travels in the first.
+  unsigned layer_of(Sl sl) const {
+    const unsigned layer = raw(sl) - needs_.first_vl;
+    return layer < needs_.layers ? layer : 0;
+  }
   // Whether the fabric needs any table that OpenSM alone would not send.
   bool changes_tables() const { return remaps_ || !warnings_.empty(); }
   // SLs that the operator sends to VL15 somewhere, and that routing leaves so.
