@@ -164,7 +164,7 @@ def fail_over(master: OpenSm, standby: OpenSm) -> None:
 
 def test_failover_and_handover_keep_the_sls(simulate: Simulate) -> None:
     sim = simulate(ring(8))
-    master = sim.opensm("-R", "lash", "--priority", "9", options=PATH_SL)
+    master = sim.opensm("-R", "lash", "--priority", "9", options=PATH_SL, conf=QUICK_FAILOVER)
     before = assert_sound(sim, master).devices.path_sls
     standby = start_standby(sim, "H5", PATH_SL)
     assert verbs(standby.log) == set()
