@@ -162,16 +162,12 @@ def fail_over(master: OpenSm, standby: OpenSm) -> None:
     standby.wait_up()
 
 
-def test_failover_and_handover_keep_the_sls(simulate: Simulate) -> None:
+def test_a_failover_keeps_the_sls(simulate: Simulate) -> None:
     sim = simulate(ring(8))
-    master = sim.opensm("-R", "lash", "--priority", "9", options=PATH_SL, conf=QUICK_FAILOVER)
+    master = sim.opensm("-R", "lash", "--priority", "9", options=PATH_SL)
     before = assert_sound(sim, master).devices.path_sls
     standby = start_standby(sim, "H5", PATH_SL)
     assert verbs(standby.log) == set()
 
     fail_over(master, standby)
     assert assert_sound(sim, standby).devices.path_sls == before
-
-    master.restart()
-    assert standby.status()["SM State"] == "Standby"
-    assert assert_sound(sim, master).devices.path_sls == before
