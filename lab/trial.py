@@ -43,7 +43,7 @@ class Trial:
     repaired: Sweep | None = None  # after the cable failed
     rebalanced: Sweep | None = None  # a full routing without that cable; ours only
     failure: str = ""  # why the figures end early
-    log: str = ""
+    log: str = ""  # up to the rebalance
 
 
 def _sweeps(manager: OpenSm) -> list[Sweep]:
@@ -77,6 +77,7 @@ def _follow(trial: Trial, engine: str, sim: Ibsim, manager: OpenSm, cable: str |
     trial.repaired = repaired
     if engine == OURS:
         manager.settle()
+        trial.log = manager.log
         seen = len(_sweeps(manager))
         (manager.folder / "osmlash-rebalance").touch()
         manager.console("resweep heavy")
@@ -101,5 +102,5 @@ def run_trial(topology: str, engine: str, build: Build, timeout: float, cable: s
             if engine == OURS:
                 raise
             trial.failure = "crashed"
-        trial.log = manager.log
+        trial.log = trial.log or manager.log
     return trial
