@@ -54,7 +54,7 @@ inline constexpr std::array all{
     Entry("rebalance_drift", rebalance_drift,
           "a rebalance is advised once repairs have placed this share of the routes"),
     Entry("table_send_attempts", table_send_attempts,
-          "times that an SL2VL or arbitration table is sent in one sweep"),
+          "times, at least, that an unanswered SL2VL or arbitration table is sent in one sweep"),
     Entry("max_partitions_bytes", max_partitions_bytes, "a larger partitions.conf is refused"),
     Entry("max_topology_bytes", max_topology_bytes, "a larger topology file is refused"),
     Entry("max_dump_bytes", max_dump_bytes, "a larger routing dump is refused"),

@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "fabric/topology.h"
+#include "routing/matching.h"
 
 namespace osmlash {
 namespace {
@@ -126,10 +127,9 @@ StoredPlan decode_plan(std::string_view bytes) {
 }
 
 bool resume_plan(Plan& plan, const PlanRequest& request, const StoredPlan& stored) {
-  const auto old_link = match_links(plan.graph, stored.plan->graph);
-  const auto common =
-      old_link.size() - static_cast<std::size_t>(std::ranges::count(old_link, no_link));
-  const std::size_t all = std::max(old_link.size(), stored.plan->graph.links.size());
+  const Matching match(plan.graph, stored.plan->graph);
+  const std::size_t common = plan.graph.links.size() - match.new_links;
+  const std::size_t all = common + match.new_links + match.lost_links;
   const bool applies = stored.max_vls == request.max_vls && stored.clients == request.clients &&
                        stored.plan->wear.first_budget == vl_budget(plan.graph, request) &&
                        static_cast<double>(common) >= same_fabric_share * static_cast<double>(all);
@@ -139,7 +139,7 @@ bool resume_plan(Plan& plan, const PlanRequest& request, const StoredPlan& store
   }
   // Faults may have taken a fabric past the point where a full routing would start to use SLs.
   PlanRequest resumed = request;
-  if (applies && common == all) resumed.clients = Clients::AnySl;
+  if (applies && match.same_cabling()) resumed.clients = Clients::AnySl;
   complete_plan(plan, resumed, nullptr);
   return false;
 }

@@ -187,10 +187,9 @@ void LaneSender::send(const Plan& plan, const LaneTables& tables) {
 
   std::vector<NodeId> waiting;
   for (const NodeId id : plan.fabric.nodes.ids()) waiting.push_back(id);
-  const auto timeouts = [&] { return osm.subn.subnet_initialization_error != 0; };
-  unsigned rounds_left = write_rounds + limits::table_send_attempts - 1;
-  for (unsigned retries = 0; !waiting.empty(); --rounds_left) {
-    const bool last = rounds_left == 0 || retries == limits::table_send_attempts;
+  // The last round only looks at what is still wrong.
+  for (unsigned round = 1; !waiting.empty(); ++round) {
+    const bool last = round == write_rounds + limits::table_send_attempts;
     std::vector<NodeId> served;
     while (!waiting.empty()) {
       {
@@ -202,13 +201,15 @@ void LaneSender::send(const Plan& plan, const LaneTables& tables) {
       if (wait_for_pending_transactions(&osm.stats) != 0) return;
     }
     if (last && !served.empty()) {
+      // This makes the next sweep a heavy one, which tries again.
+      osm.subn.subnet_initialization_error = TRUE;
       host_.error(fmt::format(
           "{} nodes, among them \"{}\", did not take their SL2VL or arbitration tables; traffic "
           "through them is unprotected until a later sweep succeeds",
           served.size(), plan.fabric.nodes[served.front()].name));
       return;
     }
-    retries += timeouts() ? 1 : 0;
+
     waiting = std::move(served);
   }
 }

@@ -11,6 +11,7 @@
 #include "plugin/publish.h"
 #include "plugin/request.h"
 #include "plugin/snapshot.h"
+#include "routing/matching.h"
 
 namespace osmlash {
 namespace {
@@ -29,11 +30,6 @@ Fabric routable_fabric(osm_opensm_t& osm) {
     for (Port& port : node.ports) port.data_vls = 1;
   }
   return std::move(snapshot.fabric);
-}
-
-bool same_cabling(const SwitchGraph& graph, const SwitchGraph& old) {
-  return graph.links.size() == old.links.size() &&
-         std::ranges::count(match_links(graph, old), no_link) == 0;
 }
 
 }  // namespace
@@ -60,7 +56,8 @@ void PlanKeeper::route(bool rebalance) {
   publish_forwarding(osm.subn, *plan);
   plan->seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
-  const bool recabled = previous == nullptr || !same_cabling(plan->graph, previous->graph);
+  const bool recabled =
+      previous == nullptr || !Matching(plan->graph, previous->graph).same_cabling();
   report(*plan, !recabled);
   unstored_ = unstored_ || recabled || !plan->repaired ||
               (plan->layer_count > 1 && plan->moved_entries + plan->added_entries > 0);

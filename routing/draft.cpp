@@ -105,7 +105,7 @@ void Draft::recount(Senders senders) {
 }
 
 void Draft::balance_freely(float focus) {
-  Wavefront front(*graph, loads, focus);
+  Wavefront front(*graph, *distances, loads, focus);
   for (const Destination& destination : destinations) {
     if (routed) loads.add(read(destination), -destination.receivers);
     const Tree& tree = front.grow_freely(destination.root);
@@ -166,7 +166,7 @@ void Draft::balance_in_layers(float focus) {
   const LayerShape& shape = layers->shape();
   std::optional<TreesOfSwitches> return_routes;
   if (per_switch && shape.count > 1) return_routes.emplace(*this);
-  Grower grower(*graph, *turns, loads, *layers, focus);
+  Grower grower(*graph, *turns, *distances, loads, *layers, focus);
   for (const Destination& destination : destinations) {
     const SwitchId root = destination.root;
     const Tree& old = read(destination);
@@ -206,7 +206,7 @@ void Draft::drop_unused_turns() { layers->keep_only(find_used_turns(destinations
 // These carry little traffic, so they cost no search and count as no load.
 void Draft::route_switch_lids() {
   layers->allow_steps(0);
-  Grower grower(*graph, *turns, loads, *layers, 1);
+  Grower grower(*graph, *turns, *distances, loads, *layers, 1);
   for (const Endpoint& endpoint : graph->endpoints) {
     if (endpoint.is_host()) continue;
     const SwitchId root = endpoint.at;
@@ -243,8 +243,10 @@ double Draft::stretch() {
 Routing Draft::finish() && {
   Routing routing;
   routing.stretch = stretch();
-  routing.layering = {layers->shape(), std::move(pair_layers), std::move(backbones),
-                      layers->ranks()};
+  routing.layering = {layers->shape(),
+                      std::move(pair_layers),
+                      std::move(backbones),
+                      {layers->ranks(), layers->held_turns(), loads.counts()}};
   routing.forwarding = std::move(forwarding);
   return routing;
 }

@@ -5,12 +5,12 @@
 
 namespace osmlash {
 
-Grower::Grower(const SwitchGraph& graph, const Turns& turns, const Loads& loads, Layers& layers,
-               float focus)
+Grower::Grower(const SwitchGraph& graph, const Turns& turns, const Distances& distances,
+               const Loads& loads, Layers& layers, float focus)
     : graph_(&graph),
       turns_(&turns),
       layers_(&layers),
-      front_(graph, loads, focus),
+      front_(graph, distances, loads, focus),
       state_(graph.switches.size()),
       hold_(graph.switches.size()) {}
 

@@ -42,8 +42,8 @@ struct FallbackUnfit : std::runtime_error {
 
 class Grower {
  public:
-  Grower(const SwitchGraph& graph, const Turns& turns, const Loads& loads, Layers& layers,
-         float focus);
+  Grower(const SwitchGraph& graph, const Turns& turns, const Distances& distances,
+         const Loads& loads, Layers& layers, float focus);
 
   const Tree& grow(const Growth& growth);
   // The layer of each switch's route in the last tree.

@@ -53,6 +53,12 @@ void Layers::keep_only(const TurnUse& use) {
   }
 }
 
+TurnUse Layers::held_turns() const {
+  TurnUse held(marks_.size());
+  std::ranges::transform(marks_, held.begin(), &Marks::held);
+  return held;
+}
+
 std::vector<LinkRanks> Layers::ranks() const {
   std::vector<LinkRanks> all;
   all.reserve(layers_.size());

@@ -93,6 +93,7 @@ class Layers {
   void keep_only(const TurnUse& use);
 
   std::vector<LinkRanks> ranks() const;
+  TurnUse held_turns() const;
 
  private:
   struct Marks {

@@ -3,33 +3,59 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/limits.h"
+
 namespace osmlash {
+namespace {
+
+// 1 would be exact for the mean number of collisions. 2 gives more bandwidth on tori.
+constexpr float own_flow_credit = 2;
+
+}  // namespace
 
 Loads::Loads(const SwitchGraph& graph, const Turns& turns, Senders senders)
-    : turns_(&turns),
-      senders_(std::move(senders)),
-      on_link_(graph.links.size()),
-      on_turn_(turns.size()),
+    : graph_(&graph),
+      turns_(&turns),
+      counts_{IdVector<LinkId, std::int32_t>(graph.links.size()),
+              IdVector<TurnId, std::int32_t>(turns.size()),
+              IdVector<LinkId, std::int32_t>(graph.links.size())},
       slowness_(graph.links.size()),
+      own_weight_(graph.links.size()),
       price_(graph.links.size()) {
   std::uint32_t fastest = 1;
   for (const Link& link : graph.links) fastest = std::max(fastest, link.mbps);
   for (const LinkId link : graph.links.ids()) {
     const std::uint32_t mbps = std::max(1U, graph.links[link].mbps);
     slowness_[link] = static_cast<float>(fastest) / static_cast<float>(mbps);
-    reprice(link);
   }
+  restart(std::move(senders));
 }
 
 void Loads::restart(Senders senders) {
   senders_ = std::move(senders);
-  std::ranges::fill(on_link_, 0);
-  std::ranges::fill(on_turn_, 0);
+  std::ranges::fill(counts_.on_link, 0);
+  std::ranges::fill(counts_.on_turn, 0);
+  std::ranges::fill(counts_.trees, 0);
+  bias_ceiling_ = 0;
+  // The same for any number of hosts, so that rounding does not make the layers depend on it.
+  const auto most_trees = static_cast<float>(limits::max_unicast_lid);
+  for (const LinkId link : price_.ids()) {
+    const SwitchId sender = graph_->links[link].to;
+    const auto hosts = static_cast<float>(std::max(1U, graph_->switches[sender].host_count));
+    own_weight_[link] = std::min(own_flow_credit / hosts, 1.0F) * slowness_[link] *
+                        static_cast<float>(senders_[sender]);
+    bias_ceiling_ = std::max(bias_ceiling_, own_weight_[link] * most_trees);
+  }
+  for (const LinkId link : price_.ids()) reprice(link);
+}
+
+void Loads::set_counts(LoadCounts counts) {
+  counts_ = std::move(counts);
   for (const LinkId link : price_.ids()) reprice(link);
 }
 
 std::int64_t Loads::hops() const {
-  return std::accumulate(on_link_.begin(), on_link_.end(), std::int64_t{0});
+  return std::accumulate(counts_.on_link.begin(), counts_.on_link.end(), std::int64_t{0});
 }
 
 void Loads::add(const Tree& tree, std::int32_t receivers) {
@@ -40,9 +66,10 @@ void Loads::add(const Tree& tree, std::int32_t receivers) {
     const SwitchId parent = tree.parent[sw];
     const std::int32_t routes = behind_[sw] * receivers;
     behind_[parent] += behind_[sw];
-    on_link_[link] += routes;
+    counts_.on_link[link] += routes;
+    counts_.trees[link] += receivers;
     reprice(link);
-    if (parent != tree.root) on_turn_[turns_->id(tree.via[parent], link)] += routes;
+    if (parent != tree.root) counts_.on_turn[turns_->id(tree.via[parent], link)] += routes;
   }
 }
 

@@ -15,6 +15,12 @@ namespace osmlash {
 // How many senders each switch stands for.
 using Senders = IdVector<SwitchId, std::int32_t>;
 
+struct LoadCounts {
+  IdVector<LinkId, std::int32_t> on_link;
+  IdVector<TurnId, std::int32_t> on_turn;
+  IdVector<LinkId, std::int32_t> trees;  // receivers whose tree has the link
+};
+
 class Loads {
  public:
   Loads(const SwitchGraph& graph, const Turns& turns, Senders senders);
@@ -38,12 +44,18 @@ class Loads {
     }
   };
   Onward after(LinkId link) const {
-    return {price_.data(), slowness_.data(), on_turn_.data(), raw(turns_->id(link, LinkId{0}))};
+    return {price_.data(), slowness_.data(), counts_.on_turn.data(),
+            raw(turns_->id(link, LinkId{0}))};
   }
   // The cost of a link that leaves the root.
   float cost(LinkId link) const { return price_[link]; }
-  std::int32_t on_link(LinkId link) const { return on_link_[link]; }
-  const IdVector<TurnId, std::int32_t>& on_turns() const { return on_turn_; }
+  // Both costs include this, which is not passed on to the routes behind. A sender's flows do not
+  // collide with each other, so it favours links that the sender already uses.
+  float first_hop_bias(LinkId link) const {
+    return bias_ceiling_ - static_cast<float>(counts_.trees[link]) * own_weight_[link];
+  }
+  const LoadCounts& counts() const { return counts_; }
+  void set_counts(LoadCounts counts);
   const Senders& senders() const { return senders_; }
 
   // The sum of all routes' lengths.
@@ -52,16 +64,19 @@ class Loads {
  private:
   // The 1 is the new flow itself, which makes an idle slow link dearer than an idle fast one.
   void reprice(LinkId link) {
-    price_[link] = static_cast<float>(on_link_[link] + 1) * slowness_[link];
+    price_[link] =
+        static_cast<float>(counts_.on_link[link] + 1) * slowness_[link] + first_hop_bias(link);
   }
 
+  const SwitchGraph* graph_;
   const Turns* turns_;
   Senders senders_;
   Senders behind_;  // scratch: senders whose route passes each switch
-  IdVector<LinkId, std::int32_t> on_link_;
-  IdVector<TurnId, std::int32_t> on_turn_;
+  LoadCounts counts_;
   IdVector<LinkId, float> slowness_;  // 1 for the fastest links
+  IdVector<LinkId, float> own_weight_;
   IdVector<LinkId, float> price_;
+  float bias_ceiling_ = 0;  // keeps costs positive
 };
 
 }  // namespace osmlash

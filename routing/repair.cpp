@@ -1,9 +1,9 @@
 // Carries the old routes over, rebuilds the layers from those that are whole, and regrows only the
 // trees that broke or that a new link could improve.
 #include <algorithm>
-#include <numeric>
 
 #include "routing/draft.h"
+#include "routing/matching.h"
 
 namespace osmlash {
 namespace {
@@ -13,17 +13,6 @@ constexpr float repair_focus = 4;
 
 bool any_turn(LinkId /*first*/, LinkId /*second*/) { return true; }
 
-IdVector<SwitchId, SwitchId> match_switches(const SwitchGraph& graph,
-                                            const SwitchGraph& old_graph) {
-  IdVector<SwitchId, SwitchId> old_of;
-  for (const Switch& sw : graph.switches) {
-    const auto old = std::ranges::lower_bound(old_graph.switches, sw.guid, {}, &Switch::guid);
-    const bool found = old != old_graph.switches.end() && old->guid == sw.guid;
-    old_of.push_back(found ? static_cast<SwitchId>(old - old_graph.switches.begin()) : no_switch);
-  }
-  return old_of;
-}
-
 class Repair {
  public:
   Repair(const SwitchGraph& graph, const Distances& distances, const SwitchGraph& old_graph,
@@ -31,12 +20,11 @@ class Repair {
       : graph_(graph),
         old_graph_(old_graph),
         old_(old),
-        old_switch_(match_switches(graph, old_graph)),
-        old_link_(match_links(graph, old_graph)),
+        match_(graph, old_graph),
         turns_(graph),
         draft_(graph, turns_, distances) {
-    for (const LinkId old_link : old_link_) is_new_.push_back(old_link == no_link ? 1 : 0);
-    has_new_links_ = std::ranges::count(is_new_, 1) > 0;
+    for (const LinkId old_link : match_.old_link) is_new_.push_back(old_link == no_link ? 1 : 0);
+
     for (const SwitchId sw : graph.switches.ids()) {
       const auto elsewhere = std::ranges::count(distances.from(sw), unreachable);
       island_size_.push_back(graph.switches.size() - static_cast<std::size_t>(elsewhere));
@@ -51,7 +39,11 @@ class Repair {
       draft_.backbones.front().reconnect(graph_, any_turn);
       draft_.backbones.assign(old_.shape.count, Backbone(draft_.backbones.front()));
     }
-    rebuild_layers();
+    if (!with_one_backbone && only_lost_cables()) {
+      carry_over_books(old_forwarding);
+    } else {
+      rebuild_layers();
+    }
     if (!reconnect_backbones()) {
       // The backbones come first, so the routes whose turns clash with their new cables must move.
       draft_.loads.restart(hosts_of(graph_));
@@ -73,18 +65,16 @@ class Repair {
         if (raw(lid) < old_root.size()) old_root[lid] = endpoint.at;
       }
     }
-    const bool same_switches = graph_.switches.size() == old_graph_.switches.size() &&
-                               std::ranges::count(old_switch_, no_switch) == 0;
     for (const Endpoint& endpoint : graph_.endpoints) {
       for (const Lid lid : endpoint.lids()) {
         destinations_.push_back({endpoint.at, lid, endpoint.is_host() ? 1 : 0});
-        if (old_root[lid] == no_switch || old_root[lid] != old_switch_[endpoint.at]) continue;
+        if (old_root[lid] == no_switch || old_root[lid] != match_.old_switch[endpoint.at]) continue;
         const auto old = old_forwarding.toward(lid);
         const Column column = draft_.forwarding.toward(lid);
-        if (same_switches) {
+        if (match_.same_switches) {
           std::ranges::copy(old, column.begin());
         } else {
-          std::ranges::transform(old_switch_, column.begin(), [&](SwitchId sw) {
+          std::ranges::transform(match_.old_switch, column.begin(), [&](SwitchId sw) {
             return sw == no_switch ? no_port : old[raw(sw)];
           });
         }
@@ -98,27 +88,83 @@ class Repair {
   void carry_over_layering() {
     for (const Backbone& old_backbone : old_.backbones) {
       auto& contains = draft_.backbones.emplace_back().contains;
-      for (const LinkId old : old_link_)
+      for (const LinkId old : match_.old_link)
         contains.push_back(old == no_link ? 0 : old_backbone.contains[old]);
     }
     draft_.pair_layers = PairLayers(graph_.switches.size(), old_.shape);
     if (old_.shape.count == 1) return;
     for (const SwitchId a : graph_.switches.ids()) {
       for (const SwitchId b : IdRange<SwitchId>(0, raw(a))) {
-        if (old_switch_[a] == no_switch || old_switch_[b] == no_switch) continue;
-        draft_.pair_layers.set(a, b, old_.pair_layers.at(old_switch_[a], old_switch_[b]));
+        if (match_.old_switch[a] == no_switch || match_.old_switch[b] == no_switch) continue;
+        draft_.pair_layers.set(a, b,
+                               old_.pair_layers.at(match_.old_switch[a], match_.old_switch[b]));
       }
     }
   }
 
   std::vector<LinkRanks> carried_ranks() const {
     std::vector ranks(old_.shape.count, LinkRanks(graph_.links.size()));
-    for (std::size_t layer = 0; layer < old_.ranks.size(); ++layer) {
+    for (std::size_t layer = 0; layer < old_.books.ranks.size(); ++layer) {
       for (const LinkId link : graph_.links.ids()) {
-        if (old_link_[link] != no_link) ranks[layer][link] = old_.ranks[layer][old_link_[link]];
+        if (match_.old_link[link] != no_link)
+          ranks[layer][link] = old_.books.ranks[layer][match_.old_link[link]];
       }
     }
     return ranks;
+  }
+
+  bool only_lost_cables() const {
+    const auto same = [](const Endpoint& a, const Endpoint& b) {
+      return a.at == b.at && a.switch_port == b.switch_port && a.base_lid == b.base_lid &&
+             a.lid_count == b.lid_count;
+    };
+    return !old_.books.held.empty() && match_.same_switches && match_.new_links == 0 &&
+           std::ranges::equal(graph_.endpoints, old_graph_.endpoints, same);
+  }
+
+  // Does the work of rebuild_layers without reading the trees that lost no link.
+  void carry_over_books(const ForwardingTables& old_forwarding) {
+    const Turns old_turns(old_graph_);
+    const LoadCounts old_counts = take_off_broken_trees(old_forwarding, old_turns);
+    LoadCounts counts = draft_.loads.counts();
+    draft_.make_layers(old_.shape, carried_ranks());
+    for (const LinkId first : graph_.links.ids()) {
+      counts.trees[first] = old_counts.trees[match_.old_link[first]];
+      counts.on_link[first] = old_counts.on_link[match_.old_link[first]];
+      for (const LinkId second : graph_.links_from(graph_.links[first].to)) {
+        const TurnId old = old_turns.id(match_.old_link[first], match_.old_link[second]);
+        counts.on_turn[turns_.id(first, second)] = old_counts.on_turn[old];
+        if (const LayerSet held = old_.books.held[old])
+          draft_.layers->admit_all(first, second, held);
+      }
+    }
+    draft_.loads.set_counts(std::move(counts));
+    for (const Destination& broken : to_regrow_)
+      draft_.loads.add(draft_.read(broken), broken.receivers);
+  }
+
+  // Lists the trees that lost a link, and returns the old loads without them.
+  LoadCounts take_off_broken_trees(const ForwardingTables& old_forwarding, const Turns& old_turns) {
+    std::vector<Link> lost;
+    std::ranges::copy_if(old_graph_.links, std::back_inserter(lost), [&](const Link& link) {
+      const auto& link_at = graph_.switches[link.from].link_at;
+      return raw(link.from_port) >= link_at.size() || link_at[link.from_port] == no_link;
+    });
+    Loads loads(old_graph_, old_turns, hosts_of(old_graph_));
+    loads.set_counts(old_.books.loads);
+    TreeCodec codec(old_graph_);
+    Tree tree(old_graph_);
+    for (const Destination& destination : destinations_) {
+      const auto column = old_forwarding.toward(destination.lid);
+      const auto is_taken = [&](const Link& link) {
+        return column[raw(link.from)] == link.from_port;
+      };
+      if (std::ranges::none_of(lost, is_taken)) continue;
+      to_regrow_.push_back(destination);
+      codec.read(column, destination.root, tree);
+      loads.add(tree, -destination.receivers);
+    }
+    return loads.counts();
   }
 
   // Also counts the loads, and lists the trees to regrow.
@@ -133,7 +179,7 @@ class Repair {
       draft_.for_each_needed_turn(tree, [&](LinkId first, LinkId second, LayerSet set) {
         if (!layers.admit_all(first, second, set)) whole = false;
       });
-      if (!whole || (has_new_links_ && destination.receivers > 0)) {
+      if (!whole || (match_.new_links > 0 && destination.receivers > 0)) {
         to_regrow_.push_back(destination);
       }
     }
@@ -152,15 +198,32 @@ class Repair {
     return fitted;
   }
 
+  // A switch that lost its route should take a link that also suits those that lost it with it.
+  void wish_for_orphans(const Tree& standing, std::span<const Layer> layer_of) {
+    wishes_.assign(graph_.switches.size(), 0);
+    IdVector<SwitchId, std::uint8_t> stands(graph_.switches.size());
+    for (const SwitchId sw : standing.order) stands[sw] = 1;
+    for (const SwitchId orphan : stands.ids()) {
+      if (stands[orphan] != 0) continue;
+      const LayerSet own = only(layer_of[raw(orphan)]);
+      for (SwitchId sw = standing.parent[orphan]; sw != no_switch && (wishes_[sw] & own) == 0;
+           sw = standing.parent[sw]) {
+        wishes_[sw] |= own;
+      }
+    }
+  }
+
   void regrow() {
     draft_.allow_search();
-    Grower grower(graph_, turns_, draft_.loads, *draft_.layers, repair_focus);
+    Grower grower(graph_, turns_, *draft_.distances, draft_.loads, *draft_.layers, repair_focus);
     for (const Destination& destination : to_regrow_) {
       const SwitchId root = destination.root;
       const Tree& standing = draft_.read(destination);
       draft_.loads.add(standing, -destination.receivers);
       Growth growth{root, draft_.pair_layers.with(root),
                     [&]() -> const Tree& { return draft_.backbone_tree(root); }};
+      wish_for_orphans(standing, growth.layer_of);
+      growth.wishes = wishes_;
       growth.standing = &standing;
       growth.is_new = &is_new_;
       const Tree& tree = grower.grow(growth);
@@ -181,36 +244,20 @@ class Repair {
   const SwitchGraph& graph_;
   const SwitchGraph& old_graph_;
   const Layering& old_;
-  const IdVector<SwitchId, SwitchId> old_switch_;
-  const IdVector<LinkId, LinkId> old_link_;
+  const Matching match_;
   const Turns turns_;
   Draft draft_;
   IdVector<LinkId, std::uint8_t> is_new_;
-  bool has_new_links_ = false;
+
   IdVector<SwitchId, std::size_t> island_size_;
   std::vector<Destination> destinations_;  // switches' LIDs too, with no receivers
   std::vector<Destination> to_regrow_;
+  IdVector<SwitchId, LayerSet> wishes_;
   std::uint64_t moved_ = 0;
   std::uint64_t added_ = 0;
 };
 
 }  // namespace
-
-IdVector<LinkId, LinkId> match_links(const SwitchGraph& graph, const SwitchGraph& old_graph) {
-  const auto old_switch = match_switches(graph, old_graph);
-  IdVector<LinkId, LinkId> old_link(graph.links.size(), no_link);
-  for (const LinkId id : graph.links.ids()) {
-    const Link& link = graph.links[id];
-    if (old_switch[link.from] == no_switch) continue;
-    const auto& link_at = old_graph.switches[old_switch[link.from]].link_at;
-    if (raw(link.from_port) >= link_at.size() || link_at[link.from_port] == no_link) continue;
-    const Link& old = old_graph.links[link_at[link.from_port]];
-    if (old.to == old_switch[link.to] && old.to_port == link.to_port) {
-      old_link[id] = link_at[link.from_port];
-    }
-  }
-  return old_link;
-}
 
 Routing repair(const SwitchGraph& graph, const Distances& distances, const SwitchGraph& old_graph,
                const ForwardingTables& old_forwarding, const Layering& old_layering) {

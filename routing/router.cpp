@@ -17,6 +17,10 @@ constexpr LayerShape with_entry{1, 1};
 
 // Up to this share of refused hops, equally short ways around the refused turns are likely.
 constexpr double few_refusals = 0.002;
+constexpr int reseeding_rounds = 3;
+// Routes that enter switches with hosts, for each one that ends there: about 1 on a tree, and over
+// 4 on a torus.
+constexpr double through_route_ratio = 2.8;
 
 // On a regularly cabled torus or mesh this is dimension order, which balancing alone does not find.
 void route_lowest_port_first(Draft& draft) {
@@ -42,17 +46,18 @@ bool hosts_sit_on_through_routes(const Draft& draft) {
   const SwitchGraph& graph = *draft.graph;
   double carried = 0;
   for (const LinkId link : graph.links.ids()) {
-    carried += 1.0 * draft.loads.on_link(link) * graph.switches[graph.links[link].from].host_count;
+    carried += 1.0 * draft.loads.counts().on_link[link] *
+               graph.switches[graph.links[link].from].host_count;
   }
   const auto ending = static_cast<double>(graph.host_count * draft.destinations.size());
-  return carried > 2.8 * ending;
+  return carried > through_route_ratio * ending;
 }
 
 void survey(Draft& draft) {
   draft.work_per_switch();
   route_lowest_port_first(draft);
   if (hosts_sit_on_through_routes(draft)) {
-    for (int pass = 0; pass < 3; ++pass) draft.balance_freely(1.0F);
+    for (int pass = 0; pass < 2; ++pass) draft.balance_freely(1);
     return;
   }
   draft.forget_routes();
@@ -70,10 +75,15 @@ bool fit_single_layer(Draft& draft, LayerShape shape, double give_up) {
   if (refused > give_up) return false;
   draft.balance_in_layers(settled_focus(draft));
   if (refused <= few_refusals) return true;
-  for (int pass = 0; pass < (draft.per_switch ? 2 : 1); ++pass) {
-    draft.drop_unused_turns();
-    draft.balance_in_layers(settled_focus(draft));
+  // Free routes that start from fitting ones clash less, so each round leaves out fewer turns.
+  for (int round = 0; round < (draft.per_switch ? reseeding_rounds : 0); ++round) {
+    draft.balance_freely(1);
+    draft.start_layers(shape);
+    seed_layer(draft, 1);
+    draft.balance_in_layers(1);
   }
+  draft.drop_unused_turns();
+  draft.balance_in_layers(settled_focus(draft));
   return true;
 }
 
@@ -115,8 +125,9 @@ void drop_empty_layers(const SwitchGraph& graph, Layering& layering) {
     count = std::max(count, std::ranges::max(layering.pair_layers.with(sw)) + 1U);
   }
   layering.shape = several_layers(count);
-  layering.ranks.resize(count);
+  layering.books.ranks.resize(count);
   layering.backbones.resize(count);
+  for (LayerSet& held : layering.books.held) held &= layering.shape.all();
 }
 
 }  // namespace

@@ -10,13 +10,19 @@
 
 namespace osmlash {
 
+// What a repair would otherwise have to work out again. It may be left empty.
+struct Books {
+  std::vector<LinkRanks> ranks;  // per layer
+  TurnUse held;
+  LoadCounts loads;
+};
+
 // Why a set of forwarding tables cannot deadlock.
 struct Layering {
   LayerShape shape;
   PairLayers pair_layers;
   std::vector<Backbone> backbones;  // per layer
-  // Per layer. They only make a repair faster, and may be left empty.
-  std::vector<LinkRanks> ranks;
+  Books books;
 };
 
 struct Routing {
@@ -42,8 +48,5 @@ Routing route_along_backbone(const SwitchGraph& graph, const Distances& distance
 // or a new link serves them better.
 Routing repair(const SwitchGraph& graph, const Distances& distances, const SwitchGraph& old_graph,
                const ForwardingTables& old_forwarding, const Layering& old_layering);
-
-// For each link of `graph`, the same cable in `old_graph`, or no_link.
-IdVector<LinkId, LinkId> match_links(const SwitchGraph& graph, const SwitchGraph& old_graph);
 
 }  // namespace osmlash

@@ -9,7 +9,7 @@ namespace {
 // Routes on each turn, not counting those for which it is free.
 IdVector<TurnId, std::int32_t> count_binding_routes(Draft& draft) {
   const LayerShape& shape = draft.layers->shape();
-  if (shape.with_entry_lane == 0) return draft.loads.on_turns();
+  if (shape.with_entry_lane == 0) return draft.loads.counts().on_turn;
   IdVector<TurnId, std::int32_t> routes(draft.turns->size());
   const Senders& senders = draft.loads.senders();
   Senders passing;

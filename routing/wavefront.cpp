@@ -4,10 +4,12 @@
 
 namespace osmlash {
 
-Wavefront::Wavefront(const SwitchGraph& graph, const Loads& loads, float focus)
+Wavefront::Wavefront(const SwitchGraph& graph, const Distances& distances, const Loads& loads,
+                     float focus)
     : focus_(focus),
       graph_(&graph),
       loads_(&loads),
+      ladder_(graph, distances),
       tree_(graph),
       best_(graph.switches.size()),
       cost_(graph.switches.size()),
@@ -23,6 +25,9 @@ void Wavefront::start(SwitchId root) {
   std::ranges::fill(best_, none);
   std::ranges::fill(depth_, unreachable);
   std::ranges::fill(tree_.via, no_link);
+  // A ladder pays only if it serves several trees.
+  on_ladder_ = loads_->senders()[root] > 2;
+  if (on_ladder_) ladder_.set_root(root);
   tree_.root = root;
   tree_.parent[root] = no_switch;
   tree_.order.assign(1, root);
@@ -34,6 +39,7 @@ void Wavefront::start(SwitchId root) {
 
 std::span<const SwitchId> Wavefront::advance() {
   if (tree_.order.size() == best_.size()) return {};
+  if (on_ladder_ && advanced_ > 0) return climb();
   // Plain pointers tell the compiler that the stores do not move the arrays.
   Offer* const best = best_.data();
   const SwitchId* const to = to_.data();
@@ -57,6 +63,22 @@ std::span<const SwitchId> Wavefront::advance() {
   }
   advanced_ = tree_.order.size();
   return {offered, count};
+}
+
+// The same offers, from only the links that can win.
+std::span<const SwitchId> Wavefront::climb() {
+  const auto wave = ladder_.rung(depth_[tree_.order.back()] + std::size_t{1});
+  if (wave.empty()) return wave;
+  Offer* const best = best_.data();
+  for (const SwitchId from : std::span(tree_.order).subspan(advanced_)) {
+    const float so_far = carried_cost(from);
+    const Loads::Onward onward = loads_->after(tree_.via[from]);
+    for (const auto [link, to] : ladder_.steps_from(from)) {
+      best[raw(to)] = std::min(best[raw(to)], offer(so_far + onward.cost(link), link));
+    }
+  }
+  advanced_ = tree_.order.size();
+  return wave;
 }
 
 const Tree& Wavefront::grow_freely(SwitchId root) {

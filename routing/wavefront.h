@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "routing/ladder.h"
 #include "routing/loads.h"
 
 namespace osmlash {
@@ -25,7 +26,7 @@ class Wavefront {
   // Near the root, each hop counts `focus` times as much as the one before it on the route. A high
   // focus gathers a destination's routes on few links. They cannot collide with each other there,
   // and they leave the other links to the destinations that are still to come.
-  Wavefront(const SwitchGraph& graph, const Loads& loads, float focus);
+  Wavefront(const SwitchGraph& graph, const Distances& distances, const Loads& loads, float focus);
 
   void start(SwitchId root);
   // Makes offers from the switches that joined since the last call. Returns those that got one;
@@ -37,12 +38,15 @@ class Wavefront {
     best_[sw] = joined;
     tree_.order.push_back(sw);
   }
-  void decline(SwitchId sw) { best_[sw] = none; }
+  void decline(SwitchId sw) {
+    best_[sw] = none;
+    on_ladder_ = false;
+  }
   // Gives a switch another parent. The tree's order, and depths and costs below it, go stale.
   void move(SwitchId sw, SwitchId parent, Offer taken) {
     tree_.via[sw] = link_of(taken);
     tree_.parent[sw] = parent;
-    cost_[sw] = cost_of(taken);
+    cost_[sw] = cost_of(taken) - loads_->first_hop_bias(link_of(taken));
     depth_[sw] = static_cast<std::uint16_t>(depth_[parent] + 1);
   }
   void restore_order();
@@ -71,11 +75,15 @@ class Wavefront {
     return cost_[sw] * (depth_[sw] < focused_hops ? focus_ : 1);
   }
 
+  std::span<const SwitchId> climb();
+
   float focus_;
   const SwitchGraph* graph_;
   const Loads* loads_;
   IdVector<LinkId, SwitchId> from_;  // the graph's, packed for the cache
   IdVector<LinkId, SwitchId> to_;
+  Ladder ladder_;
+  bool on_ladder_ = false;  // every switch so far has joined at its shortest distance
   Tree tree_;
   IdVector<SwitchId, Offer> best_;
   IdVector<SwitchId, float> cost_;

@@ -1,0 +1,44 @@
+// The switches by distance from one root, and the links that lead one step further out. All LIDs of
+// a switch share it, so their trees need not look at the other links.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "routing/distances.h"
+
+namespace osmlash {
+
+class Ladder {
+ public:
+  struct Step {
+    LinkId link;
+    SwitchId to;
+  };
+
+  Ladder(const SwitchGraph& graph, const Distances& distances);
+
+  // Does nothing if that is the root already.
+  void set_root(SwitchId root);
+
+  // Empty past the farthest switch.
+  std::span<const SwitchId> rung(std::size_t distance) const {
+    if (distance + 1 >= rung_start_.size()) return {};
+    return {switches_.data() + rung_start_[distance], switches_.data() + rung_start_[distance + 1]};
+  }
+  // Not for the farthest switches.
+  std::span<const Step> steps_from(SwitchId sw) const {
+    return {steps_.data() + step_range_[sw].first, steps_.data() + step_range_[sw].second};
+  }
+
+ private:
+  const SwitchGraph* graph_;
+  const Distances* distances_;
+  SwitchId root_ = no_switch;
+  std::vector<SwitchId> switches_;
+  std::vector<std::uint32_t> rung_start_;
+  std::vector<Step> steps_;
+  IdVector<SwitchId, std::pair<std::uint32_t, std::uint32_t>> step_range_;
+};
+
+}  // namespace osmlash

@@ -1,0 +1,32 @@
+#include "routing/matching.h"
+
+#include <algorithm>
+
+namespace osmlash {
+
+Matching::Matching(const SwitchGraph& graph, const SwitchGraph& old_graph)
+    : old_link(graph.links.size(), no_link) {
+  for (const Switch& sw : graph.switches) {
+    const auto old = std::ranges::lower_bound(old_graph.switches, sw.guid, {}, &Switch::guid);
+    const bool found = old != old_graph.switches.end() && old->guid == sw.guid;
+    old_switch.push_back(found ? static_cast<SwitchId>(old - old_graph.switches.begin())
+                               : no_switch);
+  }
+  same_switches =
+      std::ranges::equal(graph.switches, old_graph.switches, {}, &Switch::guid, &Switch::guid);
+
+  for (const LinkId id : graph.links.ids()) {
+    const Link& link = graph.links[id];
+    if (old_switch[link.from] == no_switch) continue;
+    const auto& link_at = old_graph.switches[old_switch[link.from]].link_at;
+    if (raw(link.from_port) >= link_at.size() || link_at[link.from_port] == no_link) continue;
+    const Link& old = old_graph.links[link_at[link.from_port]];
+    if (old.to == old_switch[link.to] && old.to_port == link.to_port) {
+      old_link[id] = link_at[link.from_port];
+    }
+  }
+  new_links = static_cast<std::size_t>(std::ranges::count(old_link, no_link));
+  lost_links = old_graph.links.size() - (graph.links.size() - new_links);
+}
+
+}  // namespace osmlash
