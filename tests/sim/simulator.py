@@ -63,6 +63,9 @@ class Simulator(Ibsim):
         """Stops everything, and raises if an opensm died or a sanitizer found something."""
         try:
             for manager in reversed(self.managers):
+                # OpenSM ends by cancelling a thread, which ThreadSanitizer itself does not survive.
+                if "libtsan" in "".join(BUILD.runtimes) and manager.process.exit_code is None:
+                    manager.kill()
                 manager.stop()
         finally:
             self.close()

@@ -146,7 +146,10 @@ def test_survives_damage_to_all_that_it_stored(simulate: Simulate) -> None:
     assert assert_sound(sim, sm, errors=True).devices.path_sls == before
 
 
-def start_standby(sim: Simulator, host: str, options: str) -> OpenSm:
+def start_standby(sim: Simulator, master: OpenSm, host: str) -> OpenSm:
+    # A manager that is starting can drop the master's query, and ibsim would never time it out.
+    master.console("sweep off")
+    options = master.settings.options
     standby = sim.opensm("-R", "lash", host=host, options=options, conf=QUICK_FAILOVER, wait=False)
     standby.wait_for("Entering STANDBY state")
     return standby
@@ -166,7 +169,7 @@ def test_a_failover_keeps_the_sls(simulate: Simulate) -> None:
     sim = simulate(ring(8))
     master = sim.opensm("-R", "lash", "--priority", "9", options=PATH_SL)
     before = assert_sound(sim, master).devices.path_sls
-    standby = start_standby(sim, "H5", PATH_SL)
+    standby = start_standby(sim, master, "H5")
     assert verbs(standby.log) == set()
 
     fail_over(master, standby)

@@ -77,7 +77,7 @@ def test_soak(simulate: Simulate, clients: str) -> None:
     with ThreadPoolExecutor(1) as pool:
         for step in range(STEPS):
             if step == STEPS // 4:
-                standby = start_standby(sim, "H15", options)
+                standby = start_standby(sim, sm, "H15")
                 fail_over(sm, standby)
                 sm = standby
             assert sm.settings.host is not None
