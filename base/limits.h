@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -25,6 +26,37 @@ inline constexpr std::size_t max_partitions_bytes = std::size_t{16} << 20;
 inline constexpr std::size_t max_topology_bytes = std::size_t{256} << 20;
 inline constexpr std::size_t max_dump_bytes = std::size_t{8} << 30;
 inline constexpr std::size_t max_state_bytes = std::size_t{1} << 30;
+
+inline constexpr std::size_t max_partitions_entries = 1'000'000;
+inline constexpr std::size_t max_partitions_findings = 100;
+
+inline constexpr unsigned max_lmc = 7;
+inline constexpr int max_local_adapters = 1024;
+inline constexpr int local_smp_attempts = 3;
+inline constexpr std::chrono::milliseconds local_smp_timeout{500};
+inline constexpr std::chrono::seconds loopback_poll_period{10};
+inline constexpr std::chrono::seconds max_loopback_retry_wait{600};
+inline constexpr std::size_t max_lid_record_bytes = std::size_t{1} << 20;
+
+inline constexpr std::size_t max_fabric_ports = std::size_t{4} << 20;
+inline constexpr unsigned max_dump_age_gap_seconds = 3600;
+inline constexpr std::size_t max_ibdmchk_paths = 50'000'000;
+
+inline constexpr unsigned bandwidth_pairings = 200;
+inline constexpr std::size_t max_examples = 8;
+inline constexpr std::size_t min_entries_per_check_thread = 400'000;
+inline constexpr std::size_t max_check_scratch_bytes = std::size_t{192} << 20;
+inline constexpr std::size_t max_loop_searches = 32;
+
+inline constexpr std::size_t max_name_map_bytes = std::size_t{16} << 20;
+inline constexpr std::size_t default_weakest_cables = 10;
+inline constexpr std::size_t weakest_trial_entries = 50'000'000;
+inline constexpr std::size_t live_smps_at_once = 4;
+inline constexpr std::size_t live_queries_at_once = 8;
+inline constexpr std::size_t live_exact_pairs = 50'000;
+inline constexpr std::size_t live_sample_pairs = 5'000;
+inline constexpr std::size_t live_fallback_pairs = 2'000'000;
+inline constexpr std::size_t max_drawn_links = 20'000;
 
 struct Entry {
   template <class Number>
@@ -59,6 +91,55 @@ inline constexpr std::array all{
     Entry("max_topology_bytes", max_topology_bytes, "a larger topology file is refused"),
     Entry("max_dump_bytes", max_dump_bytes, "a larger routing dump is refused"),
     Entry("max_state_bytes", max_state_bytes, "a larger stored routing is ignored"),
+    Entry("max_partitions_entries", max_partitions_entries,
+          "a partitions.conf with more lines, commas and semicolons in all is refused"),
+    Entry("max_partitions_findings", max_partitions_findings,
+          "findings of one kind that are listed; the rest are counted and repaired"),
+    Entry("max_lmc", max_lmc, "the highest LMC: a port then has 128 LIDs"),
+    Entry("max_local_adapters", max_local_adapters,
+          "local adapters that are looked at, virtual functions included"),
+    Entry("local_smp_attempts", local_smp_attempts, "times that a packet is sent to a local port"),
+    Entry("local_smp_timeout", local_smp_timeout.count(),
+          "milliseconds that a local port has to answer"),
+    Entry("loopback_poll_period", loopback_poll_period.count(),
+          "seconds between the plugin's looks at local ports, unless sweep_interval is shorter"),
+    Entry("max_loopback_retry_wait", max_loopback_retry_wait.count(),
+          "seconds up to which the wait doubles before a failed port is tried again"),
+    Entry("max_lid_record_bytes", max_lid_record_bytes,
+          "a larger record of loopback LIDs is ignored"),
+    Entry("max_fabric_ports", max_fabric_ports,
+          "a file that describes more ports, cabled or not, is refused"),
+    Entry("max_dump_age_gap_seconds", max_dump_age_gap_seconds,
+          "forwarding tables dumped this much earlier than the cabling are reported as old"),
+    Entry("max_ibdmchk_paths", max_ibdmchk_paths,
+          "ibdmchk's file of path SLs is left out above this many pairs"),
+    Entry("bandwidth_pairings", bandwidth_pairings,
+          "random pairings of the hosts over which bandwidth is averaged"),
+    Entry("max_examples", max_examples,
+          "lost pairs, and places that drop packets, that a verdict names"),
+    Entry("min_entries_per_check_thread", min_entries_per_check_thread,
+          "forwarding entries for which the checker starts a thread"),
+    Entry("max_check_scratch_bytes", max_check_scratch_bytes,
+          "the checker starts no more threads than fit in this much memory"),
+    Entry("max_loop_searches", max_loop_searches,
+          "buffers from which the checker looks for a shorter credit loop"),
+    Entry("max_name_map_bytes", max_name_map_bytes, "a larger node name map is refused"),
+    Entry("default_weakest_cables", default_weakest_cables,
+          "cables that route --weakest lists by default"),
+    Entry("weakest_trial_entries", weakest_trial_entries,
+          "route --weakest tries as many cables as fit into this many forwarding entries"),
+    Entry("live_smps_at_once", live_smps_at_once,
+          "requests to switches that a live scan has on the way at once"),
+    Entry("live_queries_at_once", live_queries_at_once,
+          "requests to the SA that a live scan has on the way at once"),
+    Entry("live_exact_pairs", live_exact_pairs,
+          "a live scan asks the SA about every pair of LIDs up to this many"),
+    Entry("live_sample_pairs", live_sample_pairs,
+          "above that it takes a short cut, and confirms it on this many random pairs"),
+    Entry("live_fallback_pairs", live_fallback_pairs,
+          "if that fails it asks about every pair, but above this many only with --all-paths"),
+    Entry("max_drawn_links", max_drawn_links,
+          "a page draws the links of at most this many pairs of switches, the busiest ones"),
 };
 
 }  // namespace osmlash::limits

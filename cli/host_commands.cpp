@@ -4,7 +4,6 @@
 #include <memory>
 
 #include "base/limits.h"
-#include "loopback/limits.h"
 
 namespace osmlash {
 namespace {

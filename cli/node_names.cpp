@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "base/files.h"
-#include "cli/command_limits.h"
+#include "base/limits.h"
 #include "fabric/scanner.h"
 
 namespace osmlash {

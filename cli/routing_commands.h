@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/limits.h"
 #include "cli/command.h"
-#include "cli/command_limits.h"
 #include "cli/live/scan.h"
 #include "engine/plan.h"
 

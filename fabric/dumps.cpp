@@ -11,7 +11,6 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "fabric/dump_formats.h"
-#include "fabric/read_limits.h"
 
 namespace osmlash {
 namespace {

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/limits.h"
-#include "fabric/read_limits.h"
 
 namespace osmlash {
 namespace {

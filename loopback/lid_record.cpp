@@ -6,8 +6,8 @@
 #include <stdexcept>
 
 #include "base/files.h"
+#include "base/limits.h"
 #include "loopback/lids.h"
-#include "loopback/limits.h"
 
 namespace osmlash::loopback {
 namespace {

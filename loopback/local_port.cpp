@@ -10,8 +10,8 @@
 #include <memory>
 #include <system_error>
 
+#include "base/limits.h"
 #include "base/text.h"
-#include "loopback/limits.h"
 
 namespace osmlash::loopback {
 namespace {

@@ -9,8 +9,8 @@
 #include <memory>
 #include <optional>
 
+#include "base/limits.h"
 #include "loopback/attributes.h"
-#include "loopback/limits.h"
 
 namespace osmlash::loopback {
 

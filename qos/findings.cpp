@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "qos/bounds.h"
+#include "base/limits.h"
 
 namespace osmlash::qos {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "qos/bounds.h"
+#include "base/limits.h"
 #include "qos/code_check.h"
 #include "qos/plain_text.h"
 #include "qos/reader.h"

@@ -36,14 +36,18 @@ void Loads::restart(Senders senders) {
   std::ranges::fill(counts_.on_link, 0);
   std::ranges::fill(counts_.on_turn, 0);
   std::ranges::fill(counts_.trees, 0);
+  float senders_per_host = 1;
+  for (const SwitchId sw : senders_.ids()) {
+    const auto hosts = static_cast<float>(graph_->switches[sw].host_count);
+    if (hosts > 0)
+      senders_per_host = std::min(senders_per_host, static_cast<float>(senders_[sw]) / hosts);
+  }
   bias_ceiling_ = 0;
   // The same for any number of hosts, so that rounding does not make the layers depend on it.
   const auto most_trees = static_cast<float>(limits::max_unicast_lid);
   for (const LinkId link : price_.ids()) {
-    const SwitchId sender = graph_->links[link].to;
-    const auto hosts = static_cast<float>(std::max(1U, graph_->switches[sender].host_count));
-    own_weight_[link] = std::min(own_flow_credit / hosts, 1.0F) * slowness_[link] *
-                        static_cast<float>(senders_[sender]);
+    const auto flows = static_cast<float>(senders_[graph_->links[link].to]);
+    own_weight_[link] = std::min(own_flow_credit * senders_per_host, flows) * slowness_[link];
     bias_ceiling_ = std::max(bias_ceiling_, own_weight_[link] * most_trees);
   }
   for (const LinkId link : price_.ids()) reprice(link);

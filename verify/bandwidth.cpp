@@ -2,9 +2,9 @@
 #include <iterator>
 #include <random>
 
+#include "base/limits.h"
 #include "verify/metrics.h"
 #include "verify/route_tree.h"
-#include "verify/verify_limits.h"
 
 namespace osmlash {
 

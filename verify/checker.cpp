@@ -2,9 +2,9 @@
 // turns. That table is expanded once into waits between buffers, which are searched for a cycle.
 #include "verify/checker.h"
 
+#include "base/limits.h"
 #include "verify/credit_loop.h"
 #include "verify/describe.h"
-#include "verify/verify_limits.h"
 
 namespace osmlash {
 

@@ -5,7 +5,7 @@
 #include <boost/graph/compressed_sparse_row_graph.hpp>
 #include <boost/graph/depth_first_search.hpp>
 
-#include "verify/verify_limits.h"
+#include "base/limits.h"
 
 namespace osmlash::verify {
 namespace {

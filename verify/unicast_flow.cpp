@@ -3,9 +3,9 @@
 #include <optional>
 #include <utility>
 
+#include "base/limits.h"
 #include "base/parallel.h"
 #include "verify/flow.h"
-#include "verify/verify_limits.h"
 
 namespace osmlash::verify {
 namespace {

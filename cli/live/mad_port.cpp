@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "cli/command_limits.h"
+#include "base/limits.h"
 
 namespace osmlash {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "cli/command_limits.h"
+#include "base/limits.h"
 #include "cli/progress.h"
 #include "fabric/dice.h"
 #include "verify/checker.h"

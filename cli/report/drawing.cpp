@@ -5,7 +5,7 @@
 #include <cmath>
 #include <map>
 
-#include "cli/command_limits.h"
+#include "base/limits.h"
 #include "cli/report/document.h"
 #include "cli/report/figures.h"
 #include "cli/report/layout.h"

@@ -6,7 +6,7 @@
 #include <map>
 #include <tuple>
 
-#include "cli/command_limits.h"
+#include "base/limits.h"
 #include "cli/progress.h"
 
 namespace osmlash {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "qos/bounds.h"
+#include "base/limits.h"
 #include "qos/flags.h"
 #include "qos/reader.h"
 #include "tests/fuzz_partitions/promises.h"
