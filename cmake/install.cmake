@@ -1,5 +1,3 @@
-add_subdirectory(lab)
-
 set(data_dir ${CMAKE_INSTALL_DATADIR}/osmlash)
 set(tools_dir ${CMAKE_INSTALL_LIBDIR}/osmlash)
 

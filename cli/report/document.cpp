@@ -114,8 +114,9 @@ std::string failures_of(const Assessment& before, const Report& report) {
                          : before.labels.of(failure.at.node));
   }
   const std::size_t gone = before.graph.host_count - report.routing.graph.host_count;
-  return fmt::format("Without {}.{}", fmt::join(parts, " and "),
-                     gone == 0 ? "" : " " + counted(gone, "host is", "hosts are") + " gone too.");
+  return fmt::format(
+      "Without {}.{}", fmt::join(parts, " and "),
+      gone == 0 ? "" : std::string(" ") + counted(gone, "host is", "hosts are") + " gone too.");
 }
 
 std::string plan_of(const Plan& plan) {
