@@ -44,7 +44,7 @@ inline constexpr std::size_t max_ibdmchk_paths = 50'000'000;
 
 inline constexpr unsigned bandwidth_pairings = 200;
 inline constexpr std::size_t max_examples = 8;
-inline constexpr std::size_t min_entries_per_check_thread = 400'000;
+inline constexpr std::size_t min_entries_per_check_thread = 100'000;
 inline constexpr std::size_t max_check_scratch_bytes = std::size_t{192} << 20;
 inline constexpr std::size_t max_loop_searches = 32;
 

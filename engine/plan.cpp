@@ -68,8 +68,9 @@ void adopt(Plan& plan, const PlanRequest& request, Routing routing) {
                  plan.lanes.sl2vl(plan.fabric, plan.graph),
                  {}};
   for (const Backbone& backbone : plan.layering.backbones) {
-    plan.tables.multicast.push_back({Lid{limits::max_unicast_lid + 1}, 0,
-                                     backbone.multicast_ports(plan.graph, plan.graph.endpoints)});
+    const auto mlid = static_cast<Lid>(limits::max_unicast_lid + 1 + plan.tables.multicast.size());
+    plan.tables.multicast.push_back(
+        {mlid, 0, backbone.multicast_ports(plan.graph, plan.graph.endpoints)});
   }
   for (const Sl sl : IdRange<Sl>(0, sl_count)) {
     plan.tables.multicast[plan.lanes.layer_of(sl)].sls |= static_cast<SlSet>(1U << raw(sl));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace osmlash {
 
@@ -9,6 +10,7 @@ Grower::Grower(const SwitchGraph& graph, const Turns& turns, const Distances& di
                const Loads& loads, Layers& layers, float focus)
     : graph_(&graph),
       turns_(&turns),
+      distances_(&distances),
       layers_(&layers),
       front_(graph, distances, loads, focus),
       state_(graph.switches.size()),
@@ -21,8 +23,11 @@ const Tree& Grower::grow(const Growth& growth) {
   if (growth.standing != nullptr) {
     for (const SwitchId sw : growth.standing->branches()) hold_[sw] = Hold::Standing;
   }
+  bool mostly_stands = growth.standing != nullptr && growth.is_new == nullptr &&
+                       2 * growth.standing->order.size() > hold_.size();
   for (;; pin_stranded()) {
     restart();
+    if (std::exchange(mostly_stands, false)) graft();
     spread();
     bool moved = false;
     while (!declined_.empty() && rescue_stranded()) {
@@ -57,17 +62,39 @@ void Grower::spread() {
   declined_.erase(std::unique(declined_.begin(), declined_.end()), declined_.end());
 }
 
-bool Grower::settle(SwitchId sw) {
-  if (hold_[sw] == Hold::Pinned) {
-    const SwitchId parent = fallback_->parent[sw];
-    return front_.has_joined(parent) && take(sw, front_.offer_from(parent, fallback_->via[sw]), 0);
+// Copies the standing tree, and adds the other switches nearest first. This gives what spread()
+// would, without an offer over every link.
+void Grower::graft() {
+  const Tree& standing = *growth_->standing;
+  const auto keep_link = [&](SwitchId sw) {
+    return take(sw, front_.offer_from(standing.parent[sw], standing.via[sw]), 0);
+  };
+  unsigned deepest = 0;
+  for (const SwitchId sw : standing.branches()) {
+    if (!front_.has_joined(standing.parent[sw]) || !keep_link(sw)) continue;
+    deepest = std::max<unsigned>(deepest, front_.depth(sw));
   }
-  const Offer best = front_.best_offer(sw);
-  const LayerSet wish = growth_->wishes.empty() ? LayerSet{0} : growth_->wishes[raw(sw)];
-  if (take(sw, best, wish)) return true;
+  const auto distance = distances_->from(standing.root);
+  for (const SwitchId sw : hold_.ids()) {
+    if (!front_.has_joined(sw) && distance[raw(sw)] != unreachable) declined_.push_back(sw);
+  }
+  for (unsigned depth = 0; depth <= deepest && !declined_.empty(); ++depth) {
+    std::erase_if(declined_, [&](SwitchId sw) {
+      if (distance[raw(sw)] > depth + 1) return false;
+      if (standing.via[sw] == no_link || front_.depth(standing.parent[sw]) != depth ||
+          !keep_link(sw)) {
+        collect_offers(sw, depth, depth);
+        if (!take_any(sw, wish_of(sw))) return false;
+      }
+      deepest = std::max(deepest, depth + 1);
+      return true;
+    });
+  }
+  front_.skip_offers();
+}
 
-  const unsigned depth = front_.depth(front_.source_of(Wavefront::link_of(best)));
-  collect_offers(sw, depth, depth);
+// Takes the first of offers_ that fits, and if it can, one that also fulfils the wish.
+bool Grower::take_any(SwitchId sw, LayerSet wish) {
   const auto take_first = [&](LayerSet wanted) {
     return std::ranges::any_of(offers_, [&](Offer offer) {
       return take(sw, offer, wanted) || take_in_other_layer(sw, offer, wanted);
@@ -76,12 +103,27 @@ bool Grower::settle(SwitchId sw) {
   return take_first(wish) || (wish != 0 && take_first(0));
 }
 
+bool Grower::settle(SwitchId sw) {
+  if (hold_[sw] == Hold::Pinned) {
+    const SwitchId parent = fallback_->parent[sw];
+    return front_.has_joined(parent) && take(sw, front_.offer_from(parent, fallback_->via[sw]), 0);
+  }
+  const Offer best = front_.best_offer(sw);
+  const LayerSet wish = wish_of(sw);
+  if (take(sw, best, wish)) return true;
+
+  const unsigned depth = front_.depth(front_.source_of(Wavefront::link_of(best)));
+  collect_offers(sw, depth, depth);
+  return take_any(sw, wish);
+}
+
 bool Grower::settle_in_repair(SwitchId sw) {
   if (hold_[sw] == Hold::Pinned) return settle(sw);
   const Offer best = front_.best_offer(sw);
   const LinkId link = Wavefront::link_of(best);
   const SwitchId source = front_.source_of(link);
-  const bool gains = (*growth_->is_new)[link] != 0 || state_[source].over_new_link;
+  const bool gains =
+      growth_->is_new != nullptr && ((*growth_->is_new)[link] != 0 || state_[source].over_new_link);
   if (gains && take(sw, best, 0)) return true;
 
   if (const LinkId old = growth_->standing->via[sw]; old != no_link) {
@@ -183,100 +225,6 @@ bool Grower::secure(SwitchId sw, Layer layer) {
     (possible ? state_[at].secured : state_[at].doomed) |= bit;
   }
   return possible;
-}
-
-// Returns whether any switch joined.
-bool Grower::rescue_stranded() {
-  const std::size_t before = front_.tree().order.size();
-  for (const SwitchId sw : declined_) {
-    if (hold_[sw] == Hold::Pinned) {
-      if (const SwitchId parent = fallback_->parent[sw]; front_.has_joined(parent)) {
-        take(sw, front_.offer_from(parent, fallback_->via[sw]), 0);
-      }
-      continue;
-    }
-    collect_offers(sw, 0, unreachable - 1);
-    const auto depth_of = [&](Offer offer) {
-      return front_.depth(front_.source_of(Wavefront::link_of(offer)));
-    };
-    std::vector<Offer> offers = offers_;
-    std::ranges::stable_sort(offers, {}, depth_of);
-    if (std::ranges::any_of(offers, [&](Offer offer) { return take(sw, offer, 0); })) continue;
-    for (const Offer offer : offers) {
-      const LinkId link = Wavefront::link_of(offer);
-      const SwitchId neighbour = front_.source_of(link);
-      if (make_way(neighbour, link) && take(sw, front_.offer_from(neighbour, link), 0)) break;
-    }
-  }
-  return front_.tree().order.size() > before;
-}
-
-// Gives the neighbour another link, one that suits its present routes and also one more that
-// arrives over `onward`.
-bool Grower::make_way(SwitchId neighbour, LinkId onward) {
-  const Tree& tree = front_.tree();
-  if (neighbour == tree.root || hold_[neighbour] == Hold::Pinned) return false;
-  const Layer newcomer = growth_->layer_of[raw(graph_->links[onward].to)];
-  const auto needed = static_cast<LayerSet>(state_[neighbour].secured | only(newcomer));
-  const auto suits_children = [&](LinkId link) {
-    for (const LinkId out : graph_->links_from(neighbour)) {
-      const SwitchId child = graph_->links[out].to;
-      if (tree.via[child] == out && !layers_->admit_all(link, out, state_[child].secured)) {
-        return false;
-      }
-    }
-    return true;
-  };
-  const auto is_below = [&](SwitchId sw) {
-    while (sw != neighbour && sw != tree.root) sw = tree.parent[sw];
-    return sw == neighbour;
-  };
-
-  collect_offers(neighbour, 0, unreachable - 1);
-  std::ranges::stable_sort(offers_, {}, [&](Offer offer) {
-    return front_.depth(front_.source_of(Wavefront::link_of(offer)));
-  });
-  for (const Offer offer : offers_) {
-    const LinkId link = Wavefront::link_of(offer);
-    const SwitchId parent = front_.source_of(link);
-    if (link == tree.via[neighbour] || is_below(parent)) continue;
-    if (!carries(link, needed) || !fits(link, state_[neighbour].layer)) continue;
-    if (!layers_->shape().frees_first_turn(newcomer) && !layers_->admit(link, onward, newcomer)) {
-      continue;
-    }
-    if (!suits_children(link)) continue;
-    front_.move(neighbour, parent, offer);
-    state_[neighbour].secured = needed;
-    state_[neighbour].doomed = 0;
-    return true;
-  }
-  return false;
-}
-
-// Pins each stranded switch to the fallback tree, and as much of its route there as seems needed.
-void Grower::pin_stranded() {
-  if (fallback_ == nullptr) fallback_ = &growth_->fallback();
-  bool progress = false;
-  const auto pin = [&](SwitchId sw) {
-    progress = progress || hold_[sw] != Hold::Pinned;
-    hold_[sw] = Hold::Pinned;
-  };
-  for (const SwitchId stranded : declined_) {
-    if (!front_.has_joined(fallback_->parent[stranded])) continue;
-    LayerSet layers = 0;
-    SwitchId sw = stranded;
-    do {
-      pin(sw);
-      layers |= only(growth_->layer_of[raw(sw)]);
-      if (front_.has_joined(fallback_->parent[sw]) && carries(fallback_->via[sw], layers)) break;
-      sw = fallback_->parent[sw];
-    } while (sw != growth_->root);
-  }
-  if (progress) return;
-  for (const SwitchId stranded : declined_) {
-    for (SwitchId sw = stranded; sw != growth_->root; sw = fallback_->parent[sw]) pin(sw);
-  }
-  if (!progress) throw FallbackUnfit();
 }
 
 }  // namespace osmlash

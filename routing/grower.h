@@ -60,8 +60,13 @@ class Grower {
   };
   enum class Hold : std::uint8_t { Free, Standing, Pinned };
 
+  LayerSet wish_of(SwitchId sw) const {
+    return growth_->wishes.empty() ? LayerSet{0} : growth_->wishes[raw(sw)];
+  }
   void restart();
   void spread();
+  void graft();
+  bool take_any(SwitchId sw, LayerSet wish);
   bool settle(SwitchId sw);
   bool settle_in_repair(SwitchId sw);
   bool take(SwitchId sw, Offer offer, LayerSet wish);
@@ -79,6 +84,7 @@ class Grower {
 
   const SwitchGraph* graph_;
   const Turns* turns_;
+  const Distances* distances_;
   Layers* layers_;
   Wavefront front_;
   const Growth* growth_ = nullptr;

@@ -70,10 +70,11 @@ void Loads::add(const Tree& tree, std::int32_t receivers) {
     const SwitchId parent = tree.parent[sw];
     const std::int32_t routes = behind_[sw] * receivers;
     behind_[parent] += behind_[sw];
+    if (link == no_link) continue;
     counts_.on_link[link] += routes;
     counts_.trees[link] += receivers;
     reprice(link);
-    if (parent != tree.root) counts_.on_turn[turns_->id(tree.via[parent], link)] += routes;
+    if (tree.via[parent] != no_link) counts_.on_turn[turns_->id(tree.via[parent], link)] += routes;
   }
 }
 

@@ -28,7 +28,7 @@ class Loads {
   // Forgets all routes.
   void restart(Senders senders);
   // Counts the routes from all senders to `receivers` hosts at the tree's root. A negative number
-  // takes them off again.
+  // takes them off again. Links that are no_link, because they are gone, are skipped.
   void add(const Tree& tree, std::int32_t receivers);
 
   // The costs of the links that continue one link.

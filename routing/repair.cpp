@@ -22,7 +22,8 @@ class Repair {
         old_(old),
         match_(graph, old_graph),
         turns_(graph),
-        draft_(graph, turns_, distances) {
+        draft_(graph, turns_, distances),
+        old_tree_(graph) {
     for (const LinkId old_link : match_.old_link) is_new_.push_back(old_link == no_link ? 1 : 0);
 
     for (const SwitchId sw : graph.switches.ids()) {
@@ -122,49 +123,61 @@ class Repair {
            std::ranges::equal(graph_.endpoints, old_graph_.endpoints, same);
   }
 
-  // Does the work of rebuild_layers without reading the trees that lost no link.
+  // Does the work of rebuild_layers without reading any tree. The loads still count the broken
+  // routes.
   void carry_over_books(const ForwardingTables& old_forwarding) {
     const Turns old_turns(old_graph_);
-    const LoadCounts old_counts = take_off_broken_trees(old_forwarding, old_turns);
+    const LoadCounts& old_counts = old_.books.loads;
     LoadCounts counts = draft_.loads.counts();
     draft_.make_layers(old_.shape, carried_ranks());
+    new_link_.assign(old_graph_.links.size(), no_link);
     for (const LinkId first : graph_.links.ids()) {
-      counts.trees[first] = old_counts.trees[match_.old_link[first]];
-      counts.on_link[first] = old_counts.on_link[match_.old_link[first]];
+      const LinkId old_first = match_.old_link[first];
+      new_link_[old_first] = first;
+      counts.trees[first] = old_counts.trees[old_first];
+      counts.on_link[first] = old_counts.on_link[old_first];
       for (const LinkId second : graph_.links_from(graph_.links[first].to)) {
-        const TurnId old = old_turns.id(match_.old_link[first], match_.old_link[second]);
+        const TurnId old = old_turns.id(old_first, match_.old_link[second]);
         counts.on_turn[turns_.id(first, second)] = old_counts.on_turn[old];
         if (const LayerSet held = old_.books.held[old])
           draft_.layers->admit_all(first, second, held);
       }
     }
     draft_.loads.set_counts(std::move(counts));
-    for (const Destination& broken : to_regrow_)
-      draft_.loads.add(draft_.read(broken), broken.receivers);
+    old_codec_.emplace(old_graph_);
+
+    std::vector<Link> lost;
+    for (const LinkId old : new_link_.ids()) {
+      if (new_link_[old] == no_link) lost.push_back(old_graph_.links[old]);
+    }
+    std::ranges::copy_if(destinations_, std::back_inserter(to_regrow_), [&](const Destination& to) {
+      const auto column = old_forwarding.toward(to.lid);
+      return std::ranges::any_of(
+          lost, [&](const Link& link) { return column[raw(link.from)] == link.from_port; });
+    });
   }
 
-  // Lists the trees that lost a link, and returns the old loads without them.
-  LoadCounts take_off_broken_trees(const ForwardingTables& old_forwarding, const Turns& old_turns) {
-    std::vector<Link> lost;
-    std::ranges::copy_if(old_graph_.links, std::back_inserter(lost), [&](const Link& link) {
-      const auto& link_at = graph_.switches[link.from].link_at;
-      return raw(link.from_port) >= link_at.size() || link_at[link.from_port] == no_link;
-    });
-    Loads loads(old_graph_, old_turns, hosts_of(old_graph_));
-    loads.set_counts(old_.books.loads);
-    TreeCodec codec(old_graph_);
-    Tree tree(old_graph_);
-    for (const Destination& destination : destinations_) {
-      const auto column = old_forwarding.toward(destination.lid);
-      const auto is_taken = [&](const Link& link) {
-        return column[raw(link.from)] == link.from_port;
-      };
-      if (std::ranges::none_of(lost, is_taken)) continue;
-      to_regrow_.push_back(destination);
-      codec.read(column, destination.root, tree);
-      loads.add(tree, -destination.receivers);
+  // Takes the destination's routes off the loads, and returns the part of its tree that stands.
+  const Tree& take_off(const Destination& destination) {
+    if (!old_codec_) {
+      const Tree& tree = draft_.read(destination);
+      draft_.loads.add(tree, -destination.receivers);
+      return tree;
     }
-    return loads.counts();
+    Tree& tree = old_tree_;
+    old_codec_->read(draft_.forwarding.toward(destination.lid), destination.root, tree);
+    for (const SwitchId sw : tree.branches()) tree.via[sw] = new_link_[tree.via[sw]];
+    draft_.loads.add(tree, -destination.receivers);
+    stands_.assign(graph_.switches.size(), 0);
+    std::size_t count = 0;
+    for (const SwitchId sw : tree.order) {
+      if (tree.via[sw] == no_link) tree.parent[sw] = no_switch;
+      if (sw != tree.root && (tree.via[sw] == no_link || stands_[tree.parent[sw]] == 0)) continue;
+      stands_[sw] = 1;
+      tree.order[count++] = sw;
+    }
+    tree.order.resize(count);
+    return tree;
   }
 
   // Also counts the loads, and lists the trees to regrow.
@@ -172,6 +185,7 @@ class Repair {
     draft_.make_layers(old_.shape, carried_ranks());
     Layers& layers = *draft_.layers;
     to_regrow_.clear();
+    old_codec_.reset();
     for (const Destination& destination : destinations_) {
       const Tree& tree = draft_.read(destination);
       draft_.loads.add(tree, destination.receivers);
@@ -201,10 +215,10 @@ class Repair {
   // A switch that lost its route should take a link that also suits those that lost it with it.
   void wish_for_orphans(const Tree& standing, std::span<const Layer> layer_of) {
     wishes_.assign(graph_.switches.size(), 0);
-    IdVector<SwitchId, std::uint8_t> stands(graph_.switches.size());
-    for (const SwitchId sw : standing.order) stands[sw] = 1;
-    for (const SwitchId orphan : stands.ids()) {
-      if (stands[orphan] != 0) continue;
+    stands_.assign(graph_.switches.size(), 0);
+    for (const SwitchId sw : standing.order) stands_[sw] = 1;
+    for (const SwitchId orphan : stands_.ids()) {
+      if (stands_[orphan] != 0) continue;
       const LayerSet own = only(layer_of[raw(orphan)]);
       for (SwitchId sw = standing.parent[orphan]; sw != no_switch && (wishes_[sw] & own) == 0;
            sw = standing.parent[sw]) {
@@ -218,14 +232,13 @@ class Repair {
     Grower grower(graph_, turns_, *draft_.distances, draft_.loads, *draft_.layers, repair_focus);
     for (const Destination& destination : to_regrow_) {
       const SwitchId root = destination.root;
-      const Tree& standing = draft_.read(destination);
-      draft_.loads.add(standing, -destination.receivers);
+      const Tree& standing = take_off(destination);
       Growth growth{root, draft_.pair_layers.with(root),
                     [&]() -> const Tree& { return draft_.backbone_tree(root); }};
       wish_for_orphans(standing, growth.layer_of);
       growth.wishes = wishes_;
       growth.standing = &standing;
-      growth.is_new = &is_new_;
+      if (match_.new_links > 0) growth.is_new = &is_new_;
       const Tree& tree = grower.grow(growth);
       draft_.loads.add(tree, destination.receivers);
 
@@ -247,6 +260,11 @@ class Repair {
   const Matching match_;
   const Turns turns_;
   Draft draft_;
+  // Present while the loads are those of the old graph's trees.
+  std::optional<TreeCodec> old_codec_;
+  Tree old_tree_;
+  IdVector<LinkId, LinkId> new_link_;
+  IdVector<SwitchId, std::uint8_t> stands_;
   IdVector<LinkId, std::uint8_t> is_new_;
 
   IdVector<SwitchId, std::size_t> island_size_;
