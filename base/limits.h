@@ -22,6 +22,7 @@ inline constexpr unsigned max_threads = 64;
 inline constexpr double rebalance_stretch_gain = 0.01;
 inline constexpr double rebalance_drift = 0.2;
 inline constexpr unsigned table_send_attempts = 3;
+inline constexpr unsigned table_retry_sweeps = 10;
 inline constexpr std::size_t max_partitions_bytes = std::size_t{16} << 20;
 inline constexpr std::size_t max_topology_bytes = std::size_t{256} << 20;
 inline constexpr std::size_t max_dump_bytes = std::size_t{8} << 30;
@@ -87,6 +88,8 @@ inline constexpr std::array all{
           "a rebalance is advised once repairs have placed this share of the routes"),
     Entry("table_send_attempts", table_send_attempts,
           "times, at least, that an unanswered SL2VL or arbitration table is sent in one sweep"),
+    Entry("table_retry_sweeps", table_retry_sweeps,
+          "heavy sweeps in a row that are forced to send such a table again"),
     Entry("max_partitions_bytes", max_partitions_bytes, "a larger partitions.conf is refused"),
     Entry("max_topology_bytes", max_topology_bytes, "a larger topology file is refused"),
     Entry("max_dump_bytes", max_dump_bytes, "a larger routing dump is refused"),

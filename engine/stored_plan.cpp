@@ -19,10 +19,13 @@ using Bytes = std::vector<std::uint8_t>;
 // Below this share of cables in common it is another fabric, and deserves a full routing.
 constexpr double same_fabric_share = 0.9;
 
-std::uint32_t checksum(const Bytes& bytes) {
+std::string signature() { return fmt::format("osmlash-routing {} ", stored_plan_version); }
+
+// The first line of the file.
+std::string header_for(std::string_view body) {
   boost::crc_32_type crc;
-  crc.process_bytes(bytes.data(), bytes.size());
-  return crc.checksum();
+  crc.process_bytes(body.data(), body.size());
+  return fmt::format("{}{:08x}\n", signature(), crc.checksum());
 }
 
 const Bytes& bytes_of(const json& body, const char* field, std::size_t size) {
@@ -95,22 +98,19 @@ std::string encode_plan(const Plan& plan, const PlanRequest& request) {
             {"first_stretch", plan.wear.first_stretch},
             {"placed_entries", plan.wear.placed_entries}};
   if (plan.layer_count > 1) encode_layers(plan, body);
-  Bytes packed = json::to_cbor(body);
-  const std::uint32_t sum = checksum(packed);
-  std::string bytes;
-  json::to_cbor(
-      {{"version", stored_plan_version}, {"crc32", sum}, {"body", json::binary(std::move(packed))}},
-      bytes);
-  return bytes;
+  std::string packed;
+  json::to_cbor(body, packed);
+  return header_for(packed) + packed;
 }
 
 StoredPlan decode_plan(std::string_view bytes) {
-  const json file = json::from_cbor(bytes);
-  if (const auto version = file.at("version").get<unsigned>(); version != stored_plan_version) {
-    throw std::runtime_error(fmt::format("format version {} is unknown", version));
+  if (!bytes.starts_with(signature())) {
+    throw std::runtime_error(
+        fmt::format("it is no stored routing of version {}", stored_plan_version));
   }
-  const Bytes& packed = file.at("body").get_binary();
-  if (file.at("crc32") != checksum(packed)) throw std::runtime_error("the checksum is wrong");
+  // The parser recurses, so it must never see damaged bytes.
+  const std::string_view packed = bytes.substr(bytes.find('\n') + 1);
+  if (!bytes.starts_with(header_for(packed))) throw std::runtime_error("its checksum is wrong");
 
   const json body = json::from_cbor(packed);
   StoredPlan stored{

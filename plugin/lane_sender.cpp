@@ -64,6 +64,24 @@ bool maps_sls(const osm_physp_t& end_port) {
   return (end_port.port_info.capability_mask & IB_PORT_CAP_HAS_SL_MAP) != 0;
 }
 
+// Marks every table of the port, and on a switch also those for packets that come in on it.
+void mark_port_unknown(osm_node_t& node, PortNumber number, const std::vector<PortNumber>& ports) {
+  osm_physp_t* port = physp_of(node, number);
+  std::memset(port->vl_arb, unknown_byte, sizeof port->vl_arb);
+  if (node.sw == nullptr) {
+    if (maps_sls(*port)) mark_unknown(cached_sl2vl(port, {}));
+    return;
+  }
+  if (physp_of(node, {}) == nullptr || !maps_sls(*physp_of(node, {}))) return;
+  const bool enhanced = ib_switch_info_is_enhanced_port0(&node.sw->switch_info) != 0;
+  for (const PortNumber other : ports) {
+    if (other == number) continue;
+    if (number != PortNumber{0} || enhanced) mark_unknown(cached_sl2vl(port, other));
+    if (other != PortNumber{0} || enhanced)
+      mark_unknown(cached_sl2vl(physp_of(node, other), number));
+  }
+}
+
 osm_madw_context_t context_for(const osm_physp_t& port, ib_net16_t attribute, bool set) {
   osm_madw_context_t context{};
   const ib_net64_t node_guid = port.p_node->node_info.node_guid;
@@ -201,8 +219,10 @@ void LaneSender::send(const Plan& plan, const LaneTables& tables) {
       if (wait_for_pending_transactions(&osm.stats) != 0) return;
     }
     if (last && !served.empty()) {
-      // This makes the next sweep a heavy one, which tries again.
-      osm.subn.subnet_initialization_error = TRUE;
+      // This makes the next sweep a heavy one, which tries again. A device that always refuses
+      // must not keep the subnet in error for ever.
+      if (++failed_sweeps_ <= limits::table_retry_sweeps)
+        osm.subn.subnet_initialization_error = TRUE;
       host_.error(fmt::format(
           "{} nodes, among them \"{}\", did not take their SL2VL or arbitration tables; traffic "
           "through them is unprotected until a later sweep succeeds",
@@ -212,6 +232,7 @@ void LaneSender::send(const Plan& plan, const LaneTables& tables) {
 
     waiting = std::move(served);
   }
+  failed_sweeps_ = 0;
 }
 
 // One VL needs no tables, unless an earlier subnet manager left some that drop its traffic. Those
@@ -263,30 +284,14 @@ void LaneSender::mark_unknown_tables(const Plan& plan) {
     std::vector<PortNumber> ports = cabled_ports(node, *seen);
     if (node.is_switch() && physp_of(*seen, {}) != nullptr) ports.emplace_back();
     for (const PortNumber number : ports) {
-      osm_physp_t* port = physp_of(*seen, number);
+      const osm_physp_t* port = physp_of(*seen, number);
       present.emplace(node.guid, number);
       const bool was_reset =
           number != PortNumber{0} && ib_port_info_get_port_state(&port->port_info) <= IB_LINK_INIT;
       if (!was_reset && osm.subn.need_update == 0 && known_ports_.contains({node.guid, number})) {
         continue;
       }
-      std::memset(port->vl_arb, unknown_byte, sizeof port->vl_arb);
-      if (!node.is_switch()) {
-        if (maps_sls(*port)) mark_unknown(cached_sl2vl(port, {}));
-        continue;
-      }
-      if (physp_of(*seen, {}) == nullptr || !maps_sls(*physp_of(*seen, {}))) continue;
-      for (const PortNumber other : ports) {
-        if (other == number) continue;
-        if (number != PortNumber{0} ||
-            ib_switch_info_is_enhanced_port0(&seen->sw->switch_info) != 0) {
-          mark_unknown(cached_sl2vl(port, other));
-        }
-        if (other != PortNumber{0} ||
-            ib_switch_info_is_enhanced_port0(&seen->sw->switch_info) != 0) {
-          mark_unknown(cached_sl2vl(physp_of(*seen, other), number));
-        }
-      }
+      mark_port_unknown(*seen, number, ports);
     }
   }
   known_ports_ = std::move(present);

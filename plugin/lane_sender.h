@@ -23,6 +23,7 @@ class LaneSender {
   void mark_unknown_tables(const Plan& plan);
 
   const Host& host_;
+  unsigned failed_sweeps_ = 0;
   bool probed_ = false;
   bool in_charge_ = false;  // the devices hold tables that we must keep right
   std::set<std::pair<Guid, PortNumber>> known_ports_;

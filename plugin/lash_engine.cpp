@@ -71,6 +71,7 @@ class LashEngine final : public Feature {
       tables_.reset();
       keeper_.route(rebalance);
       tables_.emplace(*keeper_.current());
+      if (rebalance) request_multicast_routing();
     });
     // The switches' old tables are a better fallback than minhop's, which can deadlock.
     if (!routed) osm.no_fallback_routing_engine = TRUE;
@@ -81,6 +82,15 @@ class LashEngine final : public Feature {
       entry->update_vlarb = steers ? update_arbitration : nullptr;
     }
     return routed;
+  }
+
+  // A "reroute" leaves the multicast trees alone, but the old ones may not suit the new routes.
+  void request_multicast_routing() const {
+    osm_subn_t& subnet = host_.osm.subn;
+    for (unsigned mlid = IB_LID_MCAST_START_HO; mlid <= subnet.max_mcast_lid_ho; ++mlid) {
+      if (subnet.mboxes[mlid - IB_LID_MCAST_START_HO] == nullptr) continue;
+      osm_sm_reroute_mlid(&host_.osm.sm, cl_hton16(static_cast<std::uint16_t>(mlid)));
+    }
   }
 
   void finish_routing() {

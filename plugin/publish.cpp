@@ -7,8 +7,6 @@
 #include <set>
 #include <stdexcept>
 
-extern "C" void osm_purge_mtree(osm_sm_t* sm, osm_mgrp_box_t* groups);
-
 namespace osmlash {
 namespace {
 

@@ -62,6 +62,19 @@ void copy_address(osm_subn_t& subnet, const osm_physp_t& physp, Port& port) {
   port.lmc = ib_port_info_get_lmc(&physp.port_info);
 }
 
+std::optional<PortRef> peer_of(const osm_physp_t& physp, const Fabric& fabric,
+                               const std::unordered_map<const osm_node_t*, NodeId>& id_of) {
+  const osm_physp_t* remote = physp.p_remote_physp;
+  if (remote == nullptr || remote == &physp || remote->p_remote_physp != &physp)
+    return std::nullopt;
+  const auto peer = id_of.find(remote->p_node);
+  if (peer == id_of.end() || remote->port_num == 0 ||
+      remote->port_num >= fabric.nodes[peer->second].ports.size()) {
+    return std::nullopt;
+  }
+  return PortRef{peer->second, PortNumber{remote->port_num}};
+}
+
 }  // namespace
 
 Snapshot take_snapshot(osm_opensm_t& osm) {
@@ -92,12 +105,7 @@ Snapshot take_snapshot(osm_opensm_t& osm) {
       port.data_vls = data_vls_of(*physp, osm.subn.opt.max_op_vls);
       port.mtu = mtu_of(info);
 
-      const osm_physp_t* remote = physp->p_remote_physp;
-      if (remote == nullptr || remote == physp || remote->p_remote_physp != physp) continue;
-      const auto peer = id_of.find(remote->p_node);
-      if (peer == id_of.end() || remote->port_num == 0 || number == PortNumber{0}) continue;
-      if (remote->port_num >= fabric.nodes[peer->second].ports.size()) continue;
-      port.peer = PortRef{peer->second, PortNumber{remote->port_num}};
+      if (number != PortNumber{0}) port.peer = peer_of(*physp, fabric, id_of);
     }
   }
   return snapshot;

@@ -128,7 +128,7 @@ std::vector<LinkRanks> Draft::choose_backbones(unsigned count) {
 
 void Draft::make_layers(LayerShape shape, const std::vector<LinkRanks>& ranks) {
   layers.emplace(*graph, *turns, shape, ranks);
-  for (Layer layer = 0; layer < shape.count; ++layer) {
+  for (const Layer layer : IdRange<Layer>(0, shape.count)) {
     backbones[layer].for_each_turn(
         *graph, [&](LinkId first, LinkId second) { layers->admit(first, second, layer); });
   }
@@ -194,7 +194,7 @@ TurnUse Draft::find_used_turns(std::span<const Destination> trees) {
   const auto mark = [&](LinkId first, LinkId second, LayerSet set) {
     use[turns->id(first, second)] |= set;
   };
-  for (Layer layer = 0; layer < backbones.size(); ++layer) {
+  for (const Layer layer : IdRange<Layer>(0, backbones.size())) {
     backbones[layer].for_each_turn(*graph, [&](LinkId a, LinkId b) { mark(a, b, only(layer)); });
   }
   for (const Destination& destination : trees) for_each_needed_turn(read(destination), mark);

@@ -203,7 +203,7 @@ class Repair {
   // Returns whether the layers took all the new turns as they are.
   bool reconnect_backbones() {
     bool fitted = true;
-    for (Layer layer = 0; layer < old_.shape.count; ++layer) {
+    for (const Layer layer : IdRange<Layer>(0, old_.shape.count)) {
       const auto admit = [&](LinkId a, LinkId b) { return draft_.layers->admit(a, b, layer); };
       if (draft_.backbones[layer].reconnect(graph_, admit)) continue;
       draft_.backbones[layer].reconnect(graph_, any_turn);

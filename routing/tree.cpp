@@ -51,10 +51,11 @@ void TreeCodec::read(std::span<const PortNumber> column, SwitchId root, Tree& tr
   std::ranges::fill(on_tree, 0);
   on_tree[root] = 1;
   tree.order.assign(1, root);
-  for (auto sw = sorted.rbegin(); sw != sorted.rend(); ++sw) {
-    if (on_tree[std::min(tree.parent[*sw], nowhere)] == 0) continue;
-    on_tree[*sw] = 1;
-    tree.order.push_back(*sw);
+  for (std::size_t left = count; left > 0; --left) {
+    const SwitchId sw = sorted[left - 1];
+    if (on_tree[std::min(tree.parent[sw], nowhere)] == 0) continue;
+    on_tree[sw] = 1;
+    tree.order.push_back(sw);
   }
 }
 
