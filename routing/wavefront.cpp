@@ -35,10 +35,12 @@ void Wavefront::start(SwitchId root) {
   cost_[root] = 0;
   depth_[root] = 0;
   advanced_ = 0;
+  waves_ = 0;
 }
 
 std::span<const SwitchId> Wavefront::advance() {
   if (tree_.order.size() == best_.size()) return {};
+  ++waves_;
   if (on_ladder_ && advanced_ > 0) return climb();
   // Plain pointers tell the compiler that the stores do not move the arrays.
   Offer* const best = best_.data();
@@ -67,7 +69,8 @@ std::span<const SwitchId> Wavefront::advance() {
 
 // The same offers, from only the links that can win.
 std::span<const SwitchId> Wavefront::climb() {
-  const auto wave = ladder_.rung(depth_[tree_.order.back()] + std::size_t{1});
+  // Not the last switch's depth: a pinned switch may join deeper than its rung.
+  const auto wave = ladder_.rung(waves_);
   if (wave.empty()) return wave;
   Offer* const best = best_.data();
   for (const SwitchId from : std::span(tree_.order).subspan(advanced_)) {

@@ -95,6 +95,7 @@ class Wavefront {
   IdVector<SwitchId, std::uint16_t> depth_;
   std::vector<SwitchId> offered_;
   std::size_t advanced_ = 0;
+  std::size_t waves_ = 0;
 };
 
 }  // namespace osmlash

@@ -1,5 +1,5 @@
 // Routes random fabrics, breaks and mends them, and has a brute-force oracle judge every result.
-// OSMLASH_FABRICS sets how many.
+// OSMLASH_FABRICS sets how many, and OSMLASH_FIRST_SEED where to start.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -156,9 +156,13 @@ void try_case(unsigned seed) {
 }
 
 TEST(PlanProperty, EveryRoutingAndRepairSatisfiesTheOracle) {
-  const char* wanted = std::getenv("OSMLASH_FABRICS");
-  const unsigned long count = wanted != nullptr ? std::stoul(wanted) : 300;
-  for (unsigned seed = 0; seed < count && !HasFailure(); ++seed) {
+  const auto setting = [](const char* name, unsigned fallback) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? static_cast<unsigned>(std::stoul(value)) : fallback;
+  };
+  const unsigned first = setting("OSMLASH_FIRST_SEED", 0);
+  const unsigned limit = first + setting("OSMLASH_FABRICS", 300);
+  for (unsigned seed = first; seed < limit && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     try_case(seed);
   }
