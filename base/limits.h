@@ -19,6 +19,7 @@ inline constexpr double any_sl_max_stretch = 1.01;
 inline constexpr std::uint64_t search_steps_per_pass = 200'000'000;
 inline constexpr unsigned default_max_threads = 4;
 inline constexpr unsigned max_threads = 64;
+inline constexpr unsigned repair_detour = 8;
 inline constexpr double rebalance_stretch_gain = 0.01;
 inline constexpr double rebalance_drift = 0.2;
 inline constexpr unsigned table_send_attempts = 3;
@@ -82,6 +83,8 @@ inline constexpr std::array all{
     Entry("default_max_threads", default_max_threads,
           "threads used by default, if there are that many cores"),
     Entry("max_threads", max_threads, "the highest value of osmlash.threads"),
+    Entry("repair_detour", repair_detour,
+          "hops by which a repair may lengthen a route before it moves routes that did not break"),
     Entry("rebalance_stretch_gain", rebalance_stretch_gain,
           "a rebalance is advised once repairs have lengthened paths by this share"),
     Entry("rebalance_drift", rebalance_drift,

@@ -61,6 +61,11 @@ struct SwitchGraph {
     const Switch& sw = switches[id];
     return {sw.first_link, std::size_t{sw.first_link} + sw.link_count};
   }
+  // no_link for any port number that has none, valid or not.
+  LinkId link_at(SwitchId id, PortNumber port) const {
+    const auto& links = switches[id].link_at;
+    return raw(port) < links.size() ? links[port] : no_link;
+  }
   std::span<const Endpoint> endpoints_at(SwitchId id) const {
     return std::span(endpoints).subspan(switches[id].first_endpoint, switches[id].endpoint_count);
   }

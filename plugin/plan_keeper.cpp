@@ -43,15 +43,18 @@ void PlanKeeper::route(bool rebalance) {
   const PlanRequest request = current_request(host_);
   auto plan = std::make_unique<Plan>(routable_fabric(osm));
 
-  const std::size_t threads = std::min(thread_count(request), 2U);
-  run_in_parallel(threads, [&](std::size_t thread) {
-    if (thread + 1 == threads) publish_hops(osm.subn, plan->graph, plan->distances);
-    if (thread != 0) return;
+  const auto complete = [&] {
     if (!stored) {
       complete_plan(*plan, request, previous);
     } else if (resume_plan(*plan, request, *stored)) {
       host_.info(fmt::format("keeping the SLs stored in {}", state_file));
     }
+  };
+  // New hop tables are larger than all our data, so they wait for the memory that routing frees.
+  const std::size_t threads = plan_ ? std::min(thread_count(request), 2U) : 1;
+  run_in_parallel(threads, [&](std::size_t thread) {
+    if (thread == 0) complete();
+    if (thread + 1 == threads) publish_hops(osm.subn, plan->graph, plan->distances);
   });
   publish_forwarding(osm.subn, *plan);
   plan->seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

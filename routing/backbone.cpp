@@ -104,7 +104,8 @@ Backbone Backbone::along(const SwitchGraph& graph, const std::vector<SwitchId>& 
   return backbone;
 }
 
-bool Backbone::reconnect(const SwitchGraph& graph, const Admit& admit) {
+bool Backbone::reconnect(const SwitchGraph& graph, const Remoteness& from_faults,
+                         const Admit& admit) {
   Parts parts(graph.switches.size());
   for (const LinkId link : contains.ids()) {
     if (contains[link] != 0) parts.join(graph.links[link]);
@@ -118,10 +119,16 @@ bool Backbone::reconnect(const SwitchGraph& graph, const Admit& admit) {
     }
     return true;
   };
+  std::vector<std::pair<int, LinkId>> candidates;
   for (const LinkId id : contains.ids()) {
     const Link& link = graph.links[id];
     if (link.reverse < id || !parts.joins(link)) continue;
-    if (!turns_fit(id) || !turns_fit(link.reverse)) continue;
+    candidates.emplace_back(from_faults[link.from] + from_faults[link.to], id);
+  }
+  std::ranges::sort(candidates);
+  for (const auto& [remoteness, id] : candidates) {
+    const Link& link = graph.links[id];
+    if (!parts.joins(link) || !turns_fit(id) || !turns_fit(link.reverse)) continue;
     contains[id] = contains[link.reverse] = 1;
     parts.join(link);
   }

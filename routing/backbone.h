@@ -31,9 +31,10 @@ struct Backbone {
 
   // Whether the layer takes the turn from one link to the next.
   using Admit = std::function<bool(LinkId, LinkId)>;
+  using Remoteness = IdVector<SwitchId, std::uint16_t>;
   // Adds cables whose turns are admitted until every island is spanned again. Returns false if
-  // those are not enough.
-  bool reconnect(const SwitchGraph& graph, const Admit& admit);
+  // those are not enough. Cables near the faults come first, as they clash with the fewest routes.
+  bool reconnect(const SwitchGraph& graph, const Remoteness& from_faults, const Admit& admit);
 
   void grow_from(const SwitchGraph& graph, SwitchId root, Tree& tree) const;
 

@@ -1,11 +1,9 @@
 #include "routing/draft.h"
 
 #include <algorithm>
-#include <stdexcept>
+#include <utility>
 
 #include "routing/return_routes.h"
-
-#include <utility>
 
 namespace osmlash {
 namespace {
@@ -149,7 +147,7 @@ void Draft::widen_layers(LayerShape shape) {
   make_layers(shape, ranks);
   pair_layers = PairLayers(graph->switches.size(), shape);
   for (const Destination& destination : destinations) {
-    for_each_needed_turn(read(destination), [&](LinkId first, LinkId second, LayerSet set) {
+    for_each_needed_turn(read(destination), shape, [&](LinkId first, LinkId second, LayerSet set) {
       layers->admit_all(first, second, set);
     });
   }
@@ -189,19 +187,23 @@ void Draft::balance_in_layers(float focus) {
   fits_ = true;
 }
 
-TurnUse Draft::find_used_turns(std::span<const Destination> trees) {
-  TurnUse use(turns->size());
-  const auto mark = [&](LinkId first, LinkId second, LayerSet set) {
+void Draft::mark_needed_turns(const Tree& tree, const LayerShape& shape, TurnUse& use) {
+  for_each_needed_turn(tree, shape, [&](LinkId first, LinkId second, LayerSet set) {
     use[turns->id(first, second)] |= set;
-  };
-  for (const Layer layer : IdRange<Layer>(0, backbones.size())) {
-    backbones[layer].for_each_turn(*graph, [&](LinkId a, LinkId b) { mark(a, b, only(layer)); });
-  }
-  for (const Destination& destination : trees) for_each_needed_turn(read(destination), mark);
-  return use;
+  });
 }
 
-void Draft::drop_unused_turns() { layers->keep_only(find_used_turns(destinations)); }
+void Draft::drop_unused_turns() {
+  TurnUse use(turns->size());
+  for (const Layer layer : IdRange<Layer>(0, backbones.size())) {
+    backbones[layer].for_each_turn(
+        *graph, [&](LinkId a, LinkId b) { use[turns->id(a, b)] |= only(layer); });
+  }
+  for (const Destination& destination : destinations) {
+    mark_needed_turns(read(destination), layers->shape(), use);
+  }
+  layers->keep_only(use);
+}
 
 // These carry little traffic, so they cost no search and count as no load.
 void Draft::route_switch_lids() {

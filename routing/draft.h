@@ -51,10 +51,12 @@ struct Draft {
   const Tree& backbone_tree(SwitchId root);
   // New layers that hold only the backbones.
   void make_layers(LayerShape shape, const std::vector<LinkRanks>& ranks);
+  // Adds the turns of the tree that layers of this shape must hold.
+  void mark_needed_turns(const Tree& tree, const LayerShape& shape, TurnUse& use);
   // Calls visit(first, second, layers) for each turn of the tree that some layers must hold.
   template <class Visit>
-  void for_each_needed_turn(const Tree& tree, Visit visit) {
-    find_needed_layers(tree, pair_layers.with(tree.root), layers->shape(), needed_);
+  void for_each_needed_turn(const Tree& tree, const LayerShape& shape, Visit visit) {
+    find_needed_layers(tree, pair_layers.with(tree.root), shape, needed_);
     for (const SwitchId sw : tree.branches()) {
       const SwitchId parent = tree.parent[sw];
       if (needed_[sw] == 0 || parent == tree.root) continue;
@@ -78,7 +80,6 @@ struct Draft {
  private:
   void recount(Senders senders);
   std::vector<LinkRanks> choose_backbones(unsigned count);
-  TurnUse find_used_turns(std::span<const Destination> trees);
 
   IdVector<SwitchId, std::int64_t> hops_from_all_hosts_;  // on shortest paths
   bool fits_ = false;

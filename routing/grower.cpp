@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <utility>
 
 namespace osmlash {
 
@@ -23,11 +22,8 @@ const Tree& Grower::grow(const Growth& growth) {
   if (growth.standing != nullptr) {
     for (const SwitchId sw : growth.standing->branches()) hold_[sw] = Hold::Standing;
   }
-  bool mostly_stands = growth.standing != nullptr && growth.is_new == nullptr &&
-                       2 * growth.standing->order.size() > hold_.size();
   for (;; pin_stranded()) {
     restart();
-    if (std::exchange(mostly_stands, false)) graft();
     spread();
     bool moved = false;
     while (!declined_.empty() && rescue_stranded()) {
@@ -62,37 +58,6 @@ void Grower::spread() {
   declined_.erase(std::unique(declined_.begin(), declined_.end()), declined_.end());
 }
 
-// Copies the standing tree, and adds the other switches nearest first. This gives what spread()
-// would, without an offer over every link.
-void Grower::graft() {
-  const Tree& standing = *growth_->standing;
-  const auto keep_link = [&](SwitchId sw) {
-    return take(sw, front_.offer_from(standing.parent[sw], standing.via[sw]), 0);
-  };
-  unsigned deepest = 0;
-  for (const SwitchId sw : standing.branches()) {
-    if (!front_.has_joined(standing.parent[sw]) || !keep_link(sw)) continue;
-    deepest = std::max<unsigned>(deepest, front_.depth(sw));
-  }
-  const auto distance = distances_->from(standing.root);
-  for (const SwitchId sw : hold_.ids()) {
-    if (!front_.has_joined(sw) && distance[raw(sw)] != unreachable) declined_.push_back(sw);
-  }
-  for (unsigned depth = 0; depth <= deepest && !declined_.empty(); ++depth) {
-    std::erase_if(declined_, [&](SwitchId sw) {
-      if (distance[raw(sw)] > depth + 1) return false;
-      if (standing.via[sw] == no_link || front_.depth(standing.parent[sw]) != depth ||
-          !keep_link(sw)) {
-        collect_offers(sw, depth, depth);
-        if (!take_any(sw, wish_of(sw))) return false;
-      }
-      deepest = std::max(deepest, depth + 1);
-      return true;
-    });
-  }
-  front_.skip_offers();
-}
-
 // Takes the first of offers_ that fits, and if it can, one that also fulfils the wish.
 bool Grower::take_any(SwitchId sw, LayerSet wish) {
   const auto take_first = [&](LayerSet wanted) {
@@ -112,8 +77,7 @@ bool Grower::settle(SwitchId sw) {
   const LayerSet wish = wish_of(sw);
   if (take(sw, best, wish)) return true;
 
-  const unsigned depth = front_.depth(front_.source_of(Wavefront::link_of(best)));
-  collect_offers(sw, depth, depth);
+  collect_offers(sw, depth_of(best), depth_of(best));
   return take_any(sw, wish);
 }
 
@@ -171,7 +135,8 @@ void Grower::join(SwitchId sw, Offer offer, Layer layer, LayerSet wish) {
   state_[sw] = {secured, state_[parent].doomed, layer, over_new_link};
 }
 
-// Lists, cheapest first, the offers of the neighbours that have joined within these depths.
+// Lists the offers of the neighbours that have joined within these depths: the shortest first, and
+// of those the cheapest.
 void Grower::collect_offers(SwitchId sw, unsigned min_depth, unsigned max_depth) {
   offers_.clear();
   for (const LinkId out : graph_->links_from(sw)) {
@@ -180,7 +145,7 @@ void Grower::collect_offers(SwitchId sw, unsigned min_depth, unsigned max_depth)
     if (depth < min_depth || depth > max_depth) continue;
     offers_.push_back(front_.offer_from(link.to, link.reverse));
   }
-  std::ranges::sort(offers_);
+  std::ranges::sort(offers_, {}, [&](Offer offer) { return std::pair(depth_of(offer), offer); });
 }
 
 // Whether a route that starts with this link fits the layer.

@@ -10,6 +10,7 @@
 #include <stdexcept>
 
 #include "routing/layers.h"
+#include "routing/orphans.h"
 #include "routing/wavefront.h"
 
 namespace osmlash {
@@ -46,6 +47,11 @@ class Grower {
          const Loads& loads, Layers& layers, float focus);
 
   const Tree& grow(const Growth& growth);
+  // Finds routes for the orphans and moves no other. They may be `detour` hops longer than the
+  // shortest, and more if nothing else fits. Returns false if some find no link.
+  bool mend(const Growth& growth, const Orphans& orphans, unsigned detour);
+  // After mend(), only as much of the tree as the orphans' routes need.
+  const Tree& tree() const { return front_.tree(); }
   // The layer of each switch's route in the last tree.
   Layer layer_of(SwitchId sw) const { return state_[sw].layer; }
 
@@ -63,9 +69,11 @@ class Grower {
   LayerSet wish_of(SwitchId sw) const {
     return growth_->wishes.empty() ? LayerSet{0} : growth_->wishes[raw(sw)];
   }
+  unsigned depth_of(Offer offer) const {
+    return front_.depth(front_.source_of(Wavefront::link_of(offer)));
+  }
   void restart();
   void spread();
-  void graft();
   bool take_any(SwitchId sw, LayerSet wish);
   bool settle(SwitchId sw);
   bool settle_in_repair(SwitchId sw);
@@ -77,6 +85,11 @@ class Grower {
   bool fits(LinkId link, Layer layer);
   bool carries(LinkId link, LayerSet layers);
   bool secure(SwitchId sw, Layer layer);
+
+  void leave_over_fallback(SwitchId sw, const Orphans& orphans);
+  void adopt_with_parents(SwitchId sw, const Orphans& orphans, unsigned detour);
+  bool adopt(SwitchId sw, const Orphans& orphans, unsigned longest);
+  void join_if_standing(SwitchId sw, const Orphans& orphans);
 
   bool rescue_stranded();
   bool make_way(SwitchId neighbour, LinkId onward);

@@ -16,11 +16,7 @@ bool Grower::rescue_stranded() {
       continue;
     }
     collect_offers(sw, 0, unreachable - 1);
-    const auto depth_of = [&](Offer offer) {
-      return front_.depth(front_.source_of(Wavefront::link_of(offer)));
-    };
-    std::vector<Offer> offers = offers_;
-    std::ranges::stable_sort(offers, {}, depth_of);
+    const std::vector<Offer> offers = offers_;
     if (std::ranges::any_of(offers, [&](Offer offer) { return take(sw, offer, 0); })) continue;
     for (const Offer offer : offers) {
       const LinkId link = Wavefront::link_of(offer);
@@ -53,9 +49,6 @@ bool Grower::make_way(SwitchId neighbour, LinkId onward) {
   };
 
   collect_offers(neighbour, 0, unreachable - 1);
-  std::ranges::stable_sort(offers_, {}, [&](Offer offer) {
-    return front_.depth(front_.source_of(Wavefront::link_of(offer)));
-  });
   for (const Offer offer : offers_) {
     const LinkId link = Wavefront::link_of(offer);
     const SwitchId parent = front_.source_of(link);

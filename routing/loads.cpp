@@ -78,4 +78,18 @@ void Loads::add(const Tree& tree, std::int32_t receivers) {
   }
 }
 
+void Loads::add_route(SwitchId sender, std::span<const LinkId> route, std::int32_t receivers) {
+  const std::int32_t routes = senders_[sender] * receivers;
+  if (route.front() != no_link) counts_.trees[route.front()] += receivers;
+  LinkId outer = no_link;
+  for (const LinkId link : route) {
+    if (link != no_link) {
+      counts_.on_link[link] += routes;
+      reprice(link);
+      if (outer != no_link) counts_.on_turn[turns_->id(link, outer)] += routes;
+    }
+    outer = link;
+  }
+}
+
 }  // namespace osmlash

@@ -30,6 +30,8 @@ class Loads {
   // Counts the routes from all senders to `receivers` hosts at the tree's root. A negative number
   // takes them off again. Links that are no_link, because they are gone, are skipped.
   void add(const Tree& tree, std::int32_t receivers);
+  // The same for one switch's route alone, given from that switch inward.
+  void add_route(SwitchId sender, std::span<const LinkId> route, std::int32_t receivers);
 
   // The costs of the links that continue one link.
   struct Onward {

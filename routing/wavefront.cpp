@@ -27,7 +27,6 @@ void Wavefront::start(SwitchId root) {
   std::ranges::fill(tree_.via, no_link);
   // A ladder pays only if it serves several trees.
   on_ladder_ = loads_->senders()[root] > 2;
-  if (on_ladder_) ladder_.set_root(root);
   tree_.root = root;
   tree_.parent[root] = no_switch;
   tree_.order.assign(1, root);
@@ -69,6 +68,7 @@ std::span<const SwitchId> Wavefront::advance() {
 
 // The same offers, from only the links that can win.
 std::span<const SwitchId> Wavefront::climb() {
+  ladder_.set_root(tree_.root);
   // Not the last switch's depth: a pinned switch may join deeper than its rung.
   const auto wave = ladder_.rung(waves_);
   if (wave.empty()) return wave;

@@ -32,11 +32,6 @@ class Wavefront {
   // Makes offers from the switches that joined since the last call. Returns those that got one;
   // each must then join or decline.
   std::span<const SwitchId> advance();
-  // The switches that have joined so far make no offers.
-  void skip_offers() {
-    advanced_ = tree_.order.size();
-    on_ladder_ = false;
-  }
   Offer best_offer(SwitchId sw) const { return best_[sw]; }
   void join(SwitchId sw, SwitchId parent, Offer taken) {
     move(sw, parent, taken);
