@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "plugin/snapshot.h"
 #include "sl2vl/writes.h"
 
 extern "C" int wait_for_pending_transactions(osm_stats_t* stats);
@@ -43,11 +44,6 @@ osm_physp_t* physp_of(osm_node_t& node, PortNumber port) {
   return raw(port) < node.physp_tbl_size ? osm_node_get_physp_ptr(&node, raw(port)) : nullptr;
 }
 
-ib_slvl_table_t* cached_sl2vl(const osm_physp_t* out, PortNumber in) {
-  if (out == nullptr || raw(in) >= cl_ptr_vector_get_size(&out->slvl_by_port)) return nullptr;
-  return osm_physp_get_slvl_tbl(out, raw(in));
-}
-
 void mark_unknown(ib_slvl_table_t* table) {
   if (table != nullptr) std::memset(table, unknown_byte, sizeof *table);
 }
@@ -69,16 +65,16 @@ void mark_port_unknown(osm_node_t& node, PortNumber number, const std::vector<Po
   osm_physp_t* port = physp_of(node, number);
   std::memset(port->vl_arb, unknown_byte, sizeof port->vl_arb);
   if (node.sw == nullptr) {
-    if (maps_sls(*port)) mark_unknown(cached_sl2vl(port, {}));
+    if (maps_sls(*port)) mark_unknown(sl2vl_cache(port, {}));
     return;
   }
   if (physp_of(node, {}) == nullptr || !maps_sls(*physp_of(node, {}))) return;
   const bool enhanced = ib_switch_info_is_enhanced_port0(&node.sw->switch_info) != 0;
   for (const PortNumber other : ports) {
     if (other == number) continue;
-    if (number != PortNumber{0} || enhanced) mark_unknown(cached_sl2vl(port, other));
+    if (number != PortNumber{0} || enhanced) mark_unknown(sl2vl_cache(port, other));
     if (other != PortNumber{0} || enhanced)
-      mark_unknown(cached_sl2vl(physp_of(node, other), number));
+      mark_unknown(sl2vl_cache(physp_of(node, other), number));
   }
 }
 
@@ -114,8 +110,7 @@ class NodeUpdate {
       osm_physp_t* port = physp_of(node_, number);
       add_arbitration(*port, port, 0);
       const Sl2Vl wanted = tables_.sl2vl({id_, number}, {});
-      const ib_slvl_table_t* cached = cached_sl2vl(port, {});
-      if (!maps_sls(*port) || cached == nullptr || from_wire(*cached) == wanted) continue;
+      if (!maps_sls(*port) || cached_sl2vl(port, {}).value_or(wanted) == wanted) continue;
       packets_.emplace_back(port, IB_MAD_ATTR_SLVL_TABLE, 0, to_wire(wanted));
     }
   }
@@ -135,8 +130,8 @@ class NodeUpdate {
       return tables_.sl2vl({id_, out}, in);
     };
     const TableAt present = [&](PortNumber in, PortNumber out) {
-      const ib_slvl_table_t* cached = cached_sl2vl(physp_of(node_, out), in);
-      return cached != nullptr ? from_wire(*cached) : wanted(in, out);
+      const std::optional<Sl2Vl> cached = cached_sl2vl(physp_of(node_, out), in);
+      return cached ? *cached : wanted(in, out);
     };
     for (const Sl2VlWrite& write : next_writes(ports, wanted, present)) {
       const std::uint32_t modifier =
@@ -267,7 +262,7 @@ bool LaneSender::finds_leftover_tables(const Plan& plan) {
   wait_for_pending_transactions(&osm.stats);
   bool drops = false;
   for_each_probe([&](osm_node_t& node, PortNumber in, PortNumber out, unsigned data_vls) {
-    const ib_slvl_table_t* table = cached_sl2vl(physp_of(node, out), in);
+    const ib_slvl_table_t* table = sl2vl_cache(physp_of(node, out), in);
     drops = drops || (table != nullptr && ib_slvl_table_get(table, 0) >= data_vls);
   });
   return drops;

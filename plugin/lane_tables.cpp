@@ -15,13 +15,6 @@ ib_slvl_table_t to_wire(Sl2Vl table) {
   return wire;
 }
 
-Sl2Vl from_wire(const ib_slvl_table_t& table) {
-  Sl2Vl result;
-  for (const Sl sl : IdRange<Sl>(0, sl_count))
-    result.set(sl, Vl{ib_slvl_table_get(&table, raw(sl))});
-  return result;
-}
-
 unsigned entries_in_block(const osm_physp_t& physp, unsigned block) {
   const ib_port_info_t& info = physp.port_info;
   if (ib_port_info_get_vl_cap(&info) <= 1) return 0;

@@ -9,7 +9,6 @@
 namespace osmlash {
 
 ib_slvl_table_t to_wire(Sl2Vl table);
-Sl2Vl from_wire(const ib_slvl_table_t& table);
 
 // Blocks 0 and 1 are the low-priority table, 2 and 3 the high-priority one.
 inline constexpr unsigned arbitration_blocks = 4;

@@ -51,7 +51,7 @@ class LashEngine final : public Feature {
     if (engine.destroy != nullptr) engine.destroy(engine.context);
     engine.destroy = nullptr;
     engine.context = this;
-    // The hop tables are filled beside the routing. A positive result would bring in minhop's.
+    // The next callback fills the hop tables too. A positive result would bring in minhop's.
     engine.build_lid_matrices = [](void*) { return 0; };
     engine.ucast_build_fwd_tables = [](void* context) { return self(context).route() ? 0 : -1; };
     engine.ucast_dump_tables = nullptr;

@@ -111,4 +111,18 @@ Snapshot take_snapshot(osm_opensm_t& osm) {
   return snapshot;
 }
 
+ib_slvl_table_t* sl2vl_cache(const osm_physp_t* out, PortNumber in) {
+  if (out == nullptr || raw(in) >= cl_ptr_vector_get_size(&out->slvl_by_port)) return nullptr;
+  return osm_physp_get_slvl_tbl(out, raw(in));
+}
+
+std::optional<Sl2Vl> cached_sl2vl(const osm_physp_t* out, PortNumber in) {
+  const ib_slvl_table_t* cached = sl2vl_cache(out, in);
+  if (cached == nullptr) return std::nullopt;
+  Sl2Vl table;
+  for (const Sl sl : IdRange<Sl>(0, sl_count))
+    table.set(sl, Vl{ib_slvl_table_get(cached, raw(sl))});
+  return table;
+}
+
 }  // namespace osmlash

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fabric/fabric.h"
+#include "fabric/tables.h"
 #include "plugin/opensm.h"
 
 namespace osmlash {
@@ -17,5 +18,10 @@ struct Snapshot {
 
 // The caller holds the subnet's lock. A cable counts only if each end knows the other.
 Snapshot take_snapshot(osm_opensm_t& osm);
+
+// Where OpenSM keeps the table that a port last acknowledged, all VL 0 until then; null for no
+// port.
+ib_slvl_table_t* sl2vl_cache(const osm_physp_t* out, PortNumber in);
+std::optional<Sl2Vl> cached_sl2vl(const osm_physp_t* out, PortNumber in);
 
 }  // namespace osmlash

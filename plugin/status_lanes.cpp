@@ -36,13 +36,7 @@ ForwardingTables copy_forwarding(const Snapshot& snapshot, const SwitchGraph& gr
 }
 
 Sl2Vl cached_table(const osm_physp_t* out, PortNumber in) {
-  Sl2Vl table;
-  if (out == nullptr || raw(in) >= cl_ptr_vector_get_size(&out->slvl_by_port)) return table;
-  const ib_slvl_table_t* cached = osm_physp_get_slvl_tbl(out, raw(in));
-  if (cached == nullptr) return table;
-  for (const Sl sl : IdRange<Sl>(0, sl_count))
-    table.set(sl, Vl{ib_slvl_table_get(cached, raw(sl))});
-  return table;
+  return cached_sl2vl(out, in).value_or(Sl2Vl{});
 }
 
 Sl2VlTables copy_sl2vl(const Snapshot& snapshot, const SwitchGraph& graph) {

@@ -4,6 +4,8 @@
 // one. A switch that is left over gets two more chances: a neighbour changes its own link to suit
 // it, or else it is pinned to a fallback tree that is known to fit, and the tree is grown again.
 // Pins only accumulate, so at worst the result is the fallback tree.
+//
+// After a fault, mend() places only the switches that lost their route.
 #pragma once
 
 #include <functional>

@@ -5,21 +5,14 @@
 namespace osmlash::probe {
 namespace {
 
-Sl2Vl cached_sl2vl(const osm_physp_t* out, PortNumber in) {
-  Sl2Vl table;
-  if (out == nullptr) return table;
-  const ib_slvl_table_t* cached = osm_physp_get_slvl_tbl(out, raw(in));
-  for (const Sl sl : IdRange<Sl>(0, sl_count))
-    table.set(sl, Vl{ib_slvl_table_get(cached, raw(sl))});
-  return table;
-}
-
 SwitchSl2Vl switch_sl2vl(const Snapshot& snapshot, NodeId node) {
   SwitchSl2Vl tables;
   const auto ports = snapshot.fabric.nodes[node].ports.ids();
   for (const PortNumber in : ports) {
     IdVector<PortNumber, Sl2Vl> row;
-    for (const PortNumber out : ports) row.push_back(cached_sl2vl(snapshot.physp({node, out}), in));
+    for (const PortNumber out : ports) {
+      row.push_back(cached_sl2vl(snapshot.physp({node, out}), in).value_or(Sl2Vl{}));
+    }
     const auto same = std::ranges::find(tables.rows, row);
     tables.row_of.push_back(static_cast<std::uint8_t>(same - tables.rows.begin()));
     if (same == tables.rows.end()) tables.rows.push_back(std::move(row));
@@ -59,7 +52,8 @@ Tables tables_in_force(osm_opensm_t& osm, const Snapshot& snapshot, const Switch
     tables.sl2vl.switches.push_back(switch_sl2vl(snapshot, node));
   }
   for (const Endpoint& end : graph.endpoints) {
-    if (end.is_host()) tables.sl2vl.hosts[end.port] = cached_sl2vl(snapshot.physp(end.port), {});
+    if (end.is_host())
+      tables.sl2vl.hosts[end.port] = cached_sl2vl(snapshot.physp(end.port), {}).value_or(Sl2Vl{});
   }
   return tables;
 }

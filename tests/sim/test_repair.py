@@ -1,4 +1,5 @@
 """Changes to the fabric, restarts and failovers disturb as little as they can."""
+import shutil
 import signal
 
 import pytest
@@ -161,8 +162,8 @@ def fail_over(master: OpenSm, standby: OpenSm) -> None:
     standby.process.send_signal(signal.SIGSTOP)
     master.settle()
     master.kill()
-    standby.process.send_signal(signal.SIGCONT)
-    standby.wait_up()
+    with standby.sweep():
+        standby.process.send_signal(signal.SIGCONT)
 
 
 def test_a_failover_keeps_the_sls(simulate: Simulate) -> None:
@@ -174,3 +175,25 @@ def test_a_failover_keeps_the_sls(simulate: Simulate) -> None:
 
     fail_over(master, standby)
     assert assert_sound(sim, standby).devices.path_sls == before
+
+
+def test_a_manager_that_takes_over_again_follows_the_shared_routing(simulate: Simulate) -> None:
+    sim = simulate(ring(10).add("S0-S2"))
+    first = sim.opensm("-R", "lash", "--priority", "9", options=PATH_SL, conf=QUICK_FAILOVER)
+    first.console("sweep off")
+    # It must not poll: a standby that sees a lower master sends a trap, which ibsim never answers.
+    second = sim.opensm("-R", "lash", "--priority", "5", host="H5", options=PATH_SL, wait=False,
+                        conf=["sminfo_polling_timeout 600000"])
+    second.wait_for("Entering STANDBY state")
+    first.console("priority 1")
+    first.console("sweep on")
+    first.console("resweep heavy")
+    second.wait_up()
+    first.wait_for("Entering STANDBY state")
+
+    sim.change(second, 'Unlink "S0"[4]')
+    repaired = tables(assert_sound(sim, second).devices)
+    shutil.copy(second.folder / "osmlash-routing.cbor", first.folder)
+    fail_over(second, first)
+    assert first.lines("keeping the SLs stored")
+    assert tables(assert_sound(sim, first).devices) == repaired

@@ -127,6 +127,35 @@ TEST(Repair, MovesOnlyRoutesThatCrossedTheCable) {
   }
 }
 
+// The routes to switches lean on the backbone, so losing one of its cables is the worst case.
+TEST(Repair, ACableOfTheBackboneMovesLittleMoreThanItsOwnRoutes) {
+  const auto plan = routed("fattree3:12 hosts=3 cut=3 dead=1");
+  const Backbone& backbone = plan->layering.backbones.front();
+  const auto entries = plan->graph.switches.size() * plan->graph.endpoints.size();
+  for (const LinkId cut : plan->graph.links.ids()) {
+    if (backbone.contains[cut] == 0 || plan->graph.links[cut].reverse < cut || raw(cut) % 3 != 0) {
+      continue;
+    }
+    const auto after = without_cable(*plan, start_of(*plan, cut));
+    EXPECT_TRUE(after->repaired);
+    EXPECT_LT(after->moved_entries, entries / 100) << raw(cut);
+  }
+}
+
+TEST(Repair, AHostMayTakeThePortOfALostCable) {
+  const auto plan = routed("torus:4x4 hosts=2");
+  for (const LinkId cut : plan->graph.links_from(SwitchId{0})) {
+    const PortRef host = plan->graph.endpoints_at(plan->graph.links[cut].to).back().port;
+    Fabric fabric = plan->fabric;
+    fabric.disconnect(host);
+    fabric.disconnect(start_of(*plan, cut));
+    fabric.connect(host, start_of(*plan, cut));
+    const auto after = make_plan(fabric, {}, plan.get());
+    EXPECT_TRUE(after->repaired);
+    EXPECT_THAT(after->errors, testing::IsEmpty());
+  }
+}
+
 TEST(Repair, PutsAReturnedCableBackToUse) {
   const auto plan = routed("fattree:8x4 hosts=8");
   const auto cut = without_cable(*plan, start_of(*plan, LinkId{3}));
