@@ -185,6 +185,7 @@ def test_a_manager_that_takes_over_again_follows_the_shared_routing(simulate: Si
     second = sim.opensm("-R", "lash", "--priority", "5", host="H5", options=PATH_SL, wait=False,
                         conf=["sminfo_polling_timeout 600000"])
     second.wait_for("Entering STANDBY state")
+    second.settle()
     first.console("priority 1")
     first.console("sweep on")
     first.console("resweep heavy")
