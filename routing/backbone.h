@@ -26,6 +26,8 @@ LinkRanks up_down_ranks(const SwitchGraph& graph, const std::vector<SwitchId>& o
 struct Backbone {
   IdVector<LinkId, std::uint8_t> contains;  // both directions of each cable
 
+  bool operator==(const Backbone&) const = default;
+
   // Joins each switch to its earliest neighbour in the order.
   static Backbone along(const SwitchGraph& graph, const std::vector<SwitchId>& order);
 

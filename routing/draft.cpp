@@ -139,10 +139,10 @@ void Draft::start_layers(LayerShape shape) {
   fits_ = false;
 }
 
-void Draft::widen_layers(LayerShape shape) {
-  Backbone first_backbone = std::move(backbones.front());
+void Draft::widen_layers(LayerShape shape, Backbones kind) {
+  const Backbone first_backbone = std::move(backbones.front());
   std::vector<LinkRanks> ranks = choose_backbones(shape.count);
-  backbones.front() = std::move(first_backbone);
+  std::fill_n(backbones.begin(), kind == Backbones::Shared ? shape.count : 1, first_backbone);
   ranks.front() = layers->ranks().front();
   make_layers(shape, ranks);
   pair_layers = PairLayers(graph->switches.size(), shape);

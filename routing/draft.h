@@ -16,6 +16,10 @@ struct Destination {
   std::int32_t receivers = 1;
 };
 
+// A backbone that all layers share suits every pair, so a repair can always fall back on it.
+// Separate ones leave room for shorter paths.
+enum class Backbones : std::uint8_t { Shared, Separate };
+
 struct Draft {
   // Starts with no routes but each endpoint's entry in its own switch.
   Draft(const SwitchGraph& graph, const Turns& turns, const Distances& distances);
@@ -32,7 +36,7 @@ struct Draft {
   // Starts new layers that hold only the backbone. The routes no longer fit them.
   void start_layers(LayerShape shape);
   // Adds layers. The routes, which must fit a single layer, stay in the first.
-  void widen_layers(LayerShape shape);
+  void widen_layers(LayerShape shape, Backbones kind);
   // Routes each destination anew within the layers. After this the routes fit.
   void balance_in_layers(float focus);
   // Renews the layers' allowance for cycle searches.

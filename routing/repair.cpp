@@ -105,14 +105,24 @@ class Repair {
 
   // Returns whether the layers took all the new turns as they are.
   bool reconnect_backbones() {
+    std::vector<Backbone>& backbones = draft_.backbones;
+    if (std::ranges::count(backbones, backbones.front()) == std::ssize(backbones)) {
+      const bool fitted = reconnect(backbones.front(), old_.shape().all());
+      std::fill(backbones.begin() + 1, backbones.end(), backbones.front());
+      return fitted;
+    }
     bool fitted = true;
-    for (const Layer layer : IdRange<Layer>(0, old_.shape().count)) {
-      const auto admit = [&](LinkId a, LinkId b) { return draft_.layers->admit(a, b, layer); };
-      if (draft_.backbones[layer].reconnect(graph_, from_faults_, admit)) continue;
-      draft_.backbones[layer].reconnect(graph_, from_faults_, any_turn);
-      fitted = false;
+    for (const Layer layer : IdRange<Layer>(0, backbones.size())) {
+      fitted = reconnect(backbones[layer], only(layer)) && fitted;
     }
     return fitted;
+  }
+
+  bool reconnect(Backbone& backbone, LayerSet layers) {
+    const auto admit = [&](LinkId a, LinkId b) { return draft_.layers->admit_all(a, b, layers); };
+    if (backbone.reconnect(graph_, from_faults_, admit)) return true;
+    backbone.reconnect(graph_, from_faults_, any_turn);
+    return false;
   }
 
   void reroute() {

@@ -87,13 +87,22 @@ bool fit_single_layer(Draft& draft, LayerShape shape, double give_up) {
   return true;
 }
 
-void add_layers(Draft& draft, unsigned vls) {
+void add_layers(Draft& draft, unsigned vls, Backbones backbones) {
   if (!draft.per_switch) draft.work_per_switch();
-  draft.widen_layers(several_layers(std::min(vls, limits::max_layers)));
+  draft.widen_layers(several_layers(std::min(vls, limits::max_layers)), backbones);
   for (int pass = 0; pass < 2; ++pass) {
     if (pass > 0) draft.drop_unused_turns();
     draft.balance_in_layers(1);
   }
+}
+
+// Returns false, with the draft as it was, unless that makes paths short enough.
+bool add_layers_on_one_backbone(Draft& draft, unsigned vls) {
+  Draft trial = draft;
+  add_layers(trial, vls, Backbones::Shared);
+  if (trial.stretch() > limits::shared_backbone_max_stretch) return false;
+  draft = std::move(trial);
+  return true;
 }
 
 // Where the work so far was per switch, spreads each switch's LIDs over the paths.
@@ -115,7 +124,9 @@ void fit_layers(Draft& draft, const RoutingRequest& request) {
   fit_single_layer(draft, with_entry, 1);
   if (request.clients == Clients::AnySl) return;
   const double tolerated = request.clients == Clients::Auto ? limits::any_sl_max_stretch : 1;
-  if (draft.stretch() > tolerated) add_layers(draft, request.vls);
+  if (draft.stretch() <= tolerated) return;
+  if (request.clients == Clients::Auto && add_layers_on_one_backbone(draft, request.vls)) return;
+  add_layers(draft, request.vls, Backbones::Separate);
 }
 
 void drop_empty_layers(const SwitchGraph& graph, Layering& layering) {

@@ -142,6 +142,18 @@ TEST(Repair, ACableOfTheBackboneMovesLittleMoreThanItsOwnRoutes) {
   }
 }
 
+TEST(Repair, TheLayersThatAutoMakesTakeAnyCutLightly) {
+  const auto plan = routed("torus:10x10 hosts=1");
+  const auto entries = plan->graph.switches.size() * plan->graph.endpoints.size();
+  EXPECT_GT(plan->layer_count, 1U);
+  for (std::uint32_t cut = 0; cut < plan->graph.links.size(); cut += 17) {
+    const auto after = without_cable(*plan, start_of(*plan, LinkId{cut}));
+    EXPECT_TRUE(after->tables.path_sls == plan->tables.path_sls) << cut;
+    EXPECT_LT(after->moved_entries, entries / 25) << cut;
+    EXPECT_THAT(after->layering.backbones, testing::Each(after->layering.backbones.front()));
+  }
+}
+
 TEST(Repair, AHostMayTakeThePortOfALostCable) {
   const auto plan = routed("torus:4x4 hosts=2");
   for (const LinkId cut : plan->graph.links_from(SwitchId{0})) {
