@@ -2,7 +2,9 @@
 two Markdown tables: the first sweep, and the sweep after one cable fails."""
 import argparse
 import sys
+from dataclasses import replace
 from pathlib import Path
+from statistics import median
 
 from lab import fabrics
 from lab.build import Build
@@ -49,6 +51,16 @@ def repaired_cells(trial: Trial) -> list[str]:
             f"{trial.rebalanced.bandwidth:.3f}" if trial.rebalanced else "", loops(sweep)]
 
 
+def with_median_time(sweeps: list[Sweep | None]) -> Sweep | None:
+    done = [sweep for sweep in sweeps if sweep]
+    return sweeps[0] and replace(sweeps[0], seconds=median(sweep.seconds for sweep in done))
+
+
+def summary(trials: list[Trial]) -> Trial:
+    return replace(trials[0], first=with_median_time([trial.first for trial in trials]),
+                   repaired=with_median_time([trial.repaired for trial in trials]))
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
     parser.add_argument("fabrics", nargs="*", default=FABRICS, metavar="FABRIC",
@@ -62,6 +74,8 @@ def parse_arguments() -> argparse.Namespace:
                         help="for opensm.conf, as in 'max_op_vls 2'; may be repeated")
     parser.add_argument("--seed", type=int, default=1, help="picks the cable that fails")
     parser.add_argument("--no-fault", action="store_true", help="fail no cable")
+    parser.add_argument("--repeat", type=int, default=1, choices=range(1, 100), metavar="N",
+                        help="give the median time of N runs")
     return parser.parse_args()
 
 
@@ -74,8 +88,8 @@ def main() -> int:
     for name, topology in topologies.items():
         cable = None if args.no_fault else fabrics.spare_cable(topology, args.seed)
         for engine in args.engine or ENGINES:
-            trial = run_trial(topology, engine, build, args.timeout, cable, args.options,
-                              tuple(args.conf))
+            trial = summary([run_trial(topology, engine, build, args.timeout, cable, args.options,
+                                       tuple(args.conf)) for _ in range(args.repeat)])
             labels = [Path(name).name, engine]
             first.append(labels + first_cells(trial))
             if cable and trial.first:
