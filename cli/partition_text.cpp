@@ -13,7 +13,7 @@ std::string shown(std::string text) {
   return printable(text);
 }
 
-std::string counted(std::size_t count, std::string_view noun) {
+std::string count_of(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
@@ -35,14 +35,14 @@ std::string review_as_text(std::string_view file, const qos::Review& review) {
   const std::string name = printable(file);
   std::string text;
   for (const qos::Finding& finding : review.findings) text += finding_as_text(name, finding);
-  text += fmt::format("{}: {}, {}", name, counted(review.errors, "error"),
-                      counted(review.warnings, "warning"));
+  text += fmt::format("{}: {}, {}", name, count_of(review.errors, "error"),
+                      count_of(review.warnings, "warning"));
   if (const std::size_t more = review.errors + review.warnings - review.findings.size()) {
     text += fmt::format(" ({} not shown)", more);
   }
   if (review.verdict == qos::Verdict::Rejected) return text + "; the file cannot be used\n";
-  return text + fmt::format("; {}, {}\n", counted(review.partitions.size(), "partition"),
-                            counted(review.groups.size(), "multicast group"));
+  return text + fmt::format("; {}, {}\n", count_of(review.partitions.size(), "partition"),
+                            count_of(review.groups.size(), "multicast group"));
 }
 
 std::string codes_as_text() {

@@ -18,7 +18,8 @@ check '*.cpp *.h' clang-format --dry-run --Werror
 check 'run .ci/run *.sh *.bash' shellcheck
 check '*.py' flake8
 check '*.py' mypy --strict
-check '*.cpp' -n1 -P"$(nproc)" clang-tidy --quiet --extra-arg=-fno-caret-diagnostics -p "$1"
+echo "== clang-tidy"
+run-clang-tidy -quiet -j "$(nproc)" -extra-arg=-fno-caret-diagnostics -p "$1" || failed+=(clang-tidy)
 
 for command in "${failed[@]}"; do
   echo "failed: $command" >&2

@@ -1,5 +1,8 @@
 # Needs clang and -DOSMLASH_FUZZ=ON. docs/files.md has the commands.
 if(NOT OSMLASH_FUZZ)
+  # Never built: it tells clang-tidy how to compile the file.
+  add_library(fuzz_topology_lint OBJECT EXCLUDE_FROM_ALL fuzz_topology.cpp)
+  target_link_libraries(fuzz_topology_lint PRIVATE osmlash_verify)
   return()
 endif()
 
@@ -8,6 +11,7 @@ file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/fabric/*.cpp
      ${PROJECT_SOURCE_DIR}/verify/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/(generate|shapes)[^/]*$")
 add_executable(fuzz_topology fuzz_topology.cpp ${sources})
+set_target_properties(fuzz_topology PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(fuzz_topology PRIVATE osmlash_base)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(fuzz_topology PRIVATE ${sanitizers} -D_GLIBCXX_ASSERTIONS)
