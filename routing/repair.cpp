@@ -151,12 +151,12 @@ class Repair {
   // A switch that lost its route should take a link that also suits those that lost it with it.
   void wish_for_orphans(std::span<const Layer> layer_of) {
     std::ranges::fill(wishes_, 0);
-    const auto orphans = orphans_.all();
-    for (auto sw = orphans.rbegin(); sw != orphans.rend(); ++sw) {
-      const LinkId via = orphans_.via(*sw);
+    for (auto rest = orphans_.all(); !rest.empty(); rest = rest.first(rest.size() - 1)) {
+      const SwitchId sw = rest.back();
+      const LinkId via = orphans_.via(sw);
       if (via == no_link || !orphans_.contains(graph_.links[via].from)) continue;
       wishes_[graph_.links[via].from] |=
-          static_cast<LayerSet>(wishes_[*sw] | only(layer_of[raw(*sw)]));
+          static_cast<LayerSet>(wishes_[sw] | only(layer_of[raw(sw)]));
     }
   }
 
