@@ -1,5 +1,5 @@
 // What the grower does after cables are lost. It looks only at the switches behind them, at their
-// neighbours, and at the routes of those, so its work does not grow with the fabric.
+// neighbours, and at the routes of those.
 #include <algorithm>
 
 #include "base/limits.h"

@@ -18,12 +18,10 @@ Matching::Matching(const SwitchGraph& graph, const SwitchGraph& old_graph)
   for (const LinkId id : graph.links.ids()) {
     const Link& link = graph.links[id];
     if (old_switch[link.from] == no_switch) continue;
-    const auto& link_at = old_graph.switches[old_switch[link.from]].link_at;
-    if (raw(link.from_port) >= link_at.size() || link_at[link.from_port] == no_link) continue;
-    const Link& old = old_graph.links[link_at[link.from_port]];
-    if (old.to == old_switch[link.to] && old.to_port == link.to_port) {
-      old_link[id] = link_at[link.from_port];
-    }
+    const LinkId old_id = old_graph.link_at(old_switch[link.from], link.from_port);
+    if (old_id == no_link) continue;
+    const Link& old = old_graph.links[old_id];
+    if (old.to == old_switch[link.to] && old.to_port == link.to_port) old_link[id] = old_id;
   }
   new_links = static_cast<std::size_t>(std::ranges::count(old_link, no_link));
   lost_links = old_graph.links.size() - (graph.links.size() - new_links);
