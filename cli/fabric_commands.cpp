@@ -7,8 +7,8 @@
 #include "cli/command.h"
 #include "cli/report/json.h"
 #include "cli/routing_commands.h"
-#include "fabric/generate.h"
-#include "fabric/topology.h"
+#include "fabric/generate/generate.h"
+#include "fabric/io/topology.h"
 
 namespace osmlash {
 namespace {

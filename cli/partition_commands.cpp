@@ -7,7 +7,7 @@
 #include "base/limits.h"
 #include "cli/command.h"
 #include "cli/partition_output.h"
-#include "fabric/topology.h"
+#include "fabric/io/topology.h"
 
 namespace osmlash {
 namespace {

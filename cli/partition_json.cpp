@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/partition_output.h"
-#include "qos/flags.h"
-#include "qos/reader.h"
+#include "qos/partitions/flags.h"
+#include "qos/partitions/reader.h"
 
 namespace osmlash {
 namespace {

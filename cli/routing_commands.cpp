@@ -8,10 +8,10 @@
 #include <fstream>
 #include <system_error>
 
-#include "cli/progress.h"
+#include "base/progress.h"
 #include "cli/report/json.h"
 #include "cli/report/report.h"
-#include "fabric/topology.h"
+#include "fabric/io/topology.h"
 
 namespace osmlash {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "base/limits.h"
 #include "cli/command.h"
-#include "cli/live/scan.h"
 #include "engine/plan.h"
+#include "fabric/live/scan.h"
 
 namespace osmlash {
 

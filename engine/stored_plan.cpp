@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
-#include "fabric/topology.h"
+#include "fabric/io/topology.h"
 #include "routing/matching.h"
 
 namespace osmlash {

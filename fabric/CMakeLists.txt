@@ -1,1 +1,4 @@
 osmlash_component(fabric osmlash_base)
+foreach(folder io generate live)
+  add_subdirectory(${folder})
+endforeach()

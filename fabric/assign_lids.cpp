@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "base/limits.h"
-#include "fabric/topology.h"
+#include "fabric/fabric.h"
 
 namespace osmlash {
 namespace {

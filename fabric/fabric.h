@@ -38,6 +38,10 @@ struct Node {
   IdVector<PortNumber, Port> ports;  // entry 0 is unused except on a switch
 
   bool is_switch() const { return kind == NodeKind::Switch; }
+  // The adapter inside a SHARP switch. It is routed, but no job runs there.
+  bool is_aggregation_node() const {
+    return kind == NodeKind::Ca && name.find("Aggregation Node") != std::string::npos;
+  }
 };
 
 struct Fabric {
@@ -59,5 +63,10 @@ struct Fabric {
     port(at).peer.reset();
   }
 };
+
+// Gives a LID to every switch and cabled host port that has none, or one that is misaligned for its
+// LMC or claimed twice. The result depends on the GUIDs, not on the order of the nodes. Throws
+// std::runtime_error if the LIDs run out.
+void assign_missing_lids(Fabric& fabric);
 
 }  // namespace osmlash

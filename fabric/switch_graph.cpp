@@ -60,6 +60,7 @@ void add_endpoints(SwitchGraph& graph, const Fabric& fabric) {
       const Endpoint& added =
           graph.endpoints.emplace_back(Endpoint{end, id, number, port.lid, count, port.mbps});
       ++sw.endpoint_count;
+      if (added.is_adapter()) ++sw.adapter_count;
       if (added.is_host()) ++sw.host_count;
       graph.lid_limit = std::max(graph.lid_limit, limit);
     }

@@ -31,7 +31,9 @@ struct Endpoint {
   std::uint16_t lid_count = 1;
   std::uint32_t mbps = 0;
 
-  bool is_host() const { return switch_port != PortNumber{0}; }
+  bool is_adapter() const { return switch_port != PortNumber{0}; }
+  // An adapter whose traffic counts as load.
+  bool is_host() const { return is_adapter(); }
   IdRange<Lid> lids() const { return {raw(base_lid), std::size_t{raw(base_lid)} + lid_count}; }
 };
 
@@ -42,6 +44,7 @@ struct Switch {
   std::uint32_t link_count = 0;
   std::uint32_t first_endpoint = 0;
   std::uint32_t endpoint_count = 0;
+  std::uint32_t adapter_count = 0;
   std::uint32_t host_count = 0;
   IdVector<PortNumber, LinkId> link_at;  // per port, port 0 included; no_link where there is none
 };

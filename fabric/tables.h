@@ -37,6 +37,11 @@ class ForwardingTables {
   std::vector<PortNumber> ports_;
 };
 
+struct LidPair {
+  Lid source{};
+  Lid destination{};
+};
+
 // The SL that a PathRecord gives. LIDs that share all their SLs form a group: one group for a
 // routing without SLs, one per switch for ours, and at worst one per LID.
 struct PathSls {

@@ -2,10 +2,11 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(osmlash_retype retype.cpp)
 set_target_properties(osmlash_retype PROPERTIES OUTPUT_NAME osmlash-retype)
-target_link_libraries(osmlash_retype PRIVATE osmlash_fabric)
+target_link_libraries(osmlash_retype PRIVATE osmlash_fabric_io)
 
 add_library(osmlash_probe MODULE probe/probe.cpp probe/stopwatch.cpp probe/tables_in_force.cpp
-                                 ${PROJECT_SOURCE_DIR}/plugin/snapshot.cpp)
+                                 ${PROJECT_SOURCE_DIR}/plugin/opensm/snapshot.cpp)
+target_include_directories(osmlash_probe PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(osmlash_probe SYSTEM PRIVATE ${OPENSM_INCLUDE_DIR})
 target_link_libraries(osmlash_probe PRIVATE osmlash_verify nlohmann_json::nlohmann_json)
 target_link_options(osmlash_probe PRIVATE

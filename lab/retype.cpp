@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "fabric/topology.h"
+#include "fabric/io/topology.h"
 
 int main(int argc, char** argv) {
   using namespace osmlash;

@@ -1,2 +1,2 @@
 find_library(IBUMAD_LIBRARY ibumad REQUIRED)
-osmlash_component(loopback osmlash_base ${IBUMAD_LIBRARY} ${CMAKE_DL_LIBS})
+osmlash_component(loopback osmlash_fabric ${IBUMAD_LIBRARY} ${CMAKE_DL_LIBS})

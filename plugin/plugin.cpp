@@ -1,7 +1,7 @@
 // The entry points that OpenSM's loader looks for.
 #include <new>
 
-#include "plugin/feature.h"
+#include "plugin/opensm/feature.h"
 
 namespace osmlash {
 namespace {

@@ -165,7 +165,8 @@ Sl2VlTables LaneMap::sl2vl(const Fabric& fabric, const SwitchGraph& graph) const
     }
   }
   for (const Endpoint& endpoint : graph.endpoints) {
-    if (endpoint.is_host()) tables.hosts[endpoint.port] = edge_table(fabric, endpoint.port, entry_);
+    if (endpoint.is_adapter())
+      tables.hosts[endpoint.port] = edge_table(fabric, endpoint.port, entry_);
   }
   return tables;
 }

@@ -1,8 +1,11 @@
 find_package(GTest REQUIRED)
 
+# Tests stand outside the layering.
+include_directories(${PROJECT_SOURCE_DIR})
+
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${sources})
-target_link_libraries(unit_tests PRIVATE osmlash_engine osmlash_qos
+target_link_libraries(unit_tests PRIVATE osmlash_analysis osmlash_fabric_generate osmlash_partitions
                                          osmlash_loopback GTest::gmock GTest::gtest_main)
 add_test(NAME unit COMMAND unit_tests)
 

@@ -22,11 +22,6 @@ struct Traffic {
   SlSet deliberate_drops = 0;  // SLs for which meeting VL15 is no fault
 };
 
-struct LidPair {
-  Lid source{};
-  Lid destination{};
-};
-
 // A buffer of a credit loop. It waits for the next one in the loop.
 struct LoopStep {
   LinkId link{};

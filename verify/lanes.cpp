@@ -66,9 +66,9 @@ Lanes::Lanes(const Fabric& routed, const SwitchGraph& switch_graph, const Tables
   for (const SwitchId sw : graph.switches.ids()) survey_switch(sw, survey);
   source_gates_.reserve(graph.endpoints.size());
   for (const Endpoint& end : graph.endpoints) {
-    source_gates_.push_back(end.is_host() ? survey.gate_of(table_of(tables.sl2vl, end.port),
-                                                           fabric.port(end.port).data_vls)
-                                          : Gate{UINT16_MAX, 0});
+    source_gates_.push_back(end.is_adapter() ? survey.gate_of(table_of(tables.sl2vl, end.port),
+                                                              fabric.port(end.port).data_vls)
+                                             : Gate{UINT16_MAX, 0});
   }
   for (const Sl sl : Survey::all_sls) class_of_[raw(sl)] = survey.lowest_alike(sl);
   unasked_ = classes_of(traffic.unasked_sls);

@@ -30,7 +30,7 @@ class Lanes {
   SlSet classes_of(SlSet sls) const;
   SlSet members_of(SlSet classes) const;
 
-  bool takes_part(const Endpoint& end) const { return end.is_host() || traffic.with_switches; }
+  bool takes_part(const Endpoint& end) const { return end.is_adapter() || traffic.with_switches; }
   // The classes on which one LID sends to another.
   SlSet sent(Lid source, bool from_host, Lid destination, bool to_host) const {
     SlSet sls = from_host || (to_host && traffic.with_replies) ? unasked_ : 0;

@@ -40,7 +40,7 @@ struct Sources {
     const PathSls& sls = lanes.tables.path_sls;
     for (const Lid lid : end.lids()) {
       const Sender sender{raw(end.at) * lanes.row_count() + lanes.row(end.at, end.switch_port), lid,
-                          gate.passes, end.is_host()};
+                          gate.passes, end.is_adapter()};
       const auto kind = [&](const Sender& s) {
         return std::tuple(s.entrance, sls.group(s.lid), s.passes, s.is_host);
       };
@@ -87,7 +87,7 @@ class UnicastFlow {
     SlSet classes = 0;
     if (&source == &destination || !lanes_.takes_part(source)) return classes;
     for (const Lid from : source.lids()) {
-      classes |= lanes_.sent(from, source.is_host(), lid, destination.is_host());
+      classes |= lanes_.sent(from, source.is_adapter(), lid, destination.is_adapter());
     }
     return classes;
   }
@@ -98,7 +98,7 @@ class UnicastFlow {
         continue;
       }
       const Switch& lost = lanes_.graph.switches[sw];
-      flow_.lost_pairs += lanes_.traffic.with_switches ? lost.endpoint_count : lost.host_count;
+      flow_.lost_pairs += lanes_.traffic.with_switches ? lost.endpoint_count : lost.adapter_count;
       if (sw == destination.at) --flow_.lost_pairs;
       for (const Endpoint& source : lanes_.graph.endpoints_at(sw)) {
         if (flow_.lost_examples.size() == limits::max_examples) break;
@@ -109,12 +109,13 @@ class UnicastFlow {
   }
 
   void inject(const Endpoint& destination, Lid lid) {
-    const std::pair kind(lanes_.tables.path_sls.group(lid), destination.is_host());
+    const std::pair kind(lanes_.tables.path_sls.group(lid), destination.is_adapter());
     if (injected_for_ != kind) {
       injected_for_ = kind;
       std::ranges::fill(injected_, 0);
       for (const Sender& sender : sources_.senders) {
-        const SlSet classes = lanes_.sent(sender.lid, sender.is_host, lid, destination.is_host());
+        const SlSet classes =
+            lanes_.sent(sender.lid, sender.is_host, lid, destination.is_adapter());
         injected_[sender.entrance] |= classes & sender.passes;
       }
     }

@@ -49,7 +49,7 @@ class WitnessSearch {
 
  private:
   bool qualifies(const Endpoint& end, bool hosts_only) const {
-    return hosts_only ? end.is_host() : lanes_.takes_part(end);
+    return hosts_only ? end.is_adapter() : lanes_.takes_part(end);
   }
 
   // The SLs that get both VLs if they enter the first link through this row.
@@ -83,7 +83,8 @@ class WitnessSearch {
         if (!qualifies(source, hosts_only)) continue;
         const SlSet useful = useful_in(sw, source.switch_port) & lanes_.gate(source).passes;
         for (const Lid from : source.lids()) {
-          if ((lanes_.sent(from, source.is_host(), lid, destination.is_host()) & useful) != 0) {
+          if ((lanes_.sent(from, source.is_adapter(), lid, destination.is_adapter()) & useful) !=
+              0) {
             return from;
           }
         }

@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "cli/study/assessment.h"
-#include "cli/study/change.h"
-#include "cli/study/failures.h"
-#include "cli/study/weakest.h"
+#include "analysis/assessment.h"
+#include "analysis/change.h"
+#include "analysis/failures.h"
+#include "analysis/weakest.h"
 
 namespace osmlash {
 

@@ -7,7 +7,7 @@
 
 #include "lab/probe/stopwatch.h"
 #include "lab/probe/tables_in_force.h"
-#include "plugin/snapshot.h"
+#include "plugin/opensm/snapshot.h"
 #include "verify/checker.h"
 #include "verify/metrics.h"
 

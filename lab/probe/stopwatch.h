@@ -1,7 +1,7 @@
 // Measures the time and memory that a routing engine spends in its two routing callbacks.
 #pragma once
 
-#include "plugin/opensm.h"
+#include "plugin/opensm/opensm.h"
 
 namespace osmlash::probe {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fabric/tables.h"
-#include "plugin/snapshot.h"
+#include "plugin/opensm/snapshot.h"
 
 namespace osmlash::probe {
 

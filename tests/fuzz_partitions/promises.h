@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "qos/review.h"
+#include "qos/partitions/review.h"
 
 namespace osmlash::qos {
 

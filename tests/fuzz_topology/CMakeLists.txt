@@ -8,8 +8,7 @@ endif()
 
 # The sources are compiled again here, so that the fuzzer sees their coverage.
 file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/fabric/*.cpp
-     ${PROJECT_SOURCE_DIR}/verify/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/(generate|shapes)[^/]*$")
+     ${PROJECT_SOURCE_DIR}/fabric/io/*.cpp ${PROJECT_SOURCE_DIR}/verify/*.cpp)
 add_executable(fuzz_topology fuzz_topology.cpp ${sources})
 set_target_properties(fuzz_topology PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(fuzz_topology PRIVATE osmlash_base)

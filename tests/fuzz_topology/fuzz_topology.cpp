@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "fabric/dump_formats.h"
-#include "fabric/topology.h"
+#include "fabric/io/dump_formats.h"
+#include "fabric/io/topology.h"
 #include "verify/checker.h"
 #include "verify/metrics.h"
 

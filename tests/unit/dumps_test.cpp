@@ -1,12 +1,12 @@
-#include "fabric/dumps.h"
+#include "fabric/io/dumps.h"
 
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <sstream>
 
-#include "fabric/dump_formats.h"
-#include "fabric/generate.h"
+#include "fabric/generate/generate.h"
+#include "fabric/io/dump_formats.h"
 #include "tests/unit/random_tables.h"
 
 namespace osmlash {

@@ -1,4 +1,4 @@
-#include "fabric/generate.h"
+#include "fabric/generate/generate.h"
 
 #include <gmock/gmock.h>
 

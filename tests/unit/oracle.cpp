@@ -58,7 +58,7 @@ struct Oracle {
   std::optional<Packet> launch(const Endpoint& source, Sl sl) {
     const auto table = tables.sl2vl.hosts.find(source.port);
     const Vl vl = table == tables.sl2vl.hosts.end() ? Vl{0} : table->second[sl];
-    if (source.is_host() && !survives(source.port, sl, vl)) return std::nullopt;
+    if (source.is_adapter() && !survives(source.port, sl, vl)) return std::nullopt;
     return Packet{sl, source.at, source.switch_port, std::nullopt};
   }
 
@@ -97,9 +97,9 @@ struct Oracle {
 
   bool sends(const Endpoint& source, Lid from, const Endpoint& destination, Lid to, Sl sl) const {
     const bool request = (traffic.on_path_sl && tables.path_sls.at(from, to) == sl) ||
-                         (source.is_host() && contains(traffic.unasked_sls, sl));
+                         (source.is_adapter() && contains(traffic.unasked_sls, sl));
     const bool reply = (traffic.on_path_sl && tables.path_sls.at(to, from) == sl) ||
-                       (destination.is_host() && contains(traffic.unasked_sls, sl));
+                       (destination.is_adapter() && contains(traffic.unasked_sls, sl));
     return request || (traffic.with_replies && reply);
   }
 
@@ -117,7 +117,7 @@ struct Oracle {
   void send_to_all(const Endpoint& source) {
     const auto distance = distances_from(graph, source.at);
     for (const Endpoint& destination : graph.endpoints) {
-      if (&source == &destination || !(destination.is_host() || traffic.with_switches)) continue;
+      if (&source == &destination || !(destination.is_adapter() || traffic.with_switches)) continue;
       for (const Lid lid : destination.lids()) {
         if (arrives(source.at, destination, lid)) {
           send(source, destination, lid);
@@ -139,7 +139,7 @@ struct Oracle {
   void send_to_group(const MulticastTree& tree) {
     std::set<Packet> seen;
     for (const Endpoint& member : graph.endpoints) {
-      if (!(member.is_host() || traffic.with_switches)) continue;
+      if (!(member.is_adapter() || traffic.with_switches)) continue;
       if (std::ranges::count(tree.ports[member.at], member.switch_port) == 0) continue;
       for (const Sl sl : IdRange<Sl>(0, sl_count)) {
         if (contains(tree.sls, sl)) flood(tree, launch(member, sl), seen);
@@ -154,7 +154,7 @@ OracleVerdict brute_force_check(const Fabric& fabric, const SwitchGraph& graph,
                                 const Tables& tables, const Traffic& traffic) {
   Oracle oracle{fabric, graph, tables, traffic, {}};
   for (const Endpoint& source : graph.endpoints) {
-    if (source.is_host() || traffic.with_switches) oracle.send_to_all(source);
+    if (source.is_adapter() || traffic.with_switches) oracle.send_to_all(source);
   }
   if (traffic.with_multicast) {
     for (const MulticastTree& tree : tables.multicast) oracle.send_to_group(tree);

@@ -5,7 +5,7 @@
 
 #include "base/files.h"
 #include "base/limits.h"
-#include "qos/guard.h"
+#include "qos/partitions/guard.h"
 
 namespace osmlash::qos {
 namespace {

@@ -2,8 +2,8 @@
 #include <gmock/gmock.h>
 
 #include "base/limits.h"
-#include "qos/flags.h"
-#include "qos/reader.h"
+#include "qos/partitions/flags.h"
+#include "qos/partitions/reader.h"
 #include "tests/fuzz_partitions/promises.h"
 
 namespace osmlash::qos {

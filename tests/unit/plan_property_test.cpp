@@ -7,7 +7,7 @@
 #include <random>
 
 #include "engine/plan.h"
-#include "fabric/topology.h"
+#include "fabric/io/topology.h"
 #include "tests/unit/oracle.h"
 
 namespace osmlash {

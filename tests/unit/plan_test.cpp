@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "engine/stored_plan.h"
-#include "fabric/generate.h"
+#include "fabric/generate/generate.h"
 #include "verify/metrics.h"
 
 namespace osmlash {

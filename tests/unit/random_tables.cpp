@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <random>
 
-#include "fabric/topology.h"
+#include "fabric/io/topology.h"
 
 namespace osmlash {
 namespace {
@@ -114,7 +114,7 @@ Sl2VlTables random_sl2vl(const SwitchGraph& graph, Dice& dice) {
     }
   }
   for (const Endpoint& end : graph.endpoints) {
-    if (end.is_host() && dice.one_in(2))
+    if (end.is_adapter() && dice.one_in(2))
       sl2vl.hosts[end.port] = palette[dice.below(palette.size())];
   }
   return sl2vl;

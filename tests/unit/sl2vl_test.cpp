@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "fabric/generate.h"
+#include "fabric/generate/generate.h"
 #include "sl2vl/lane_map.h"
 #include "sl2vl/writes.h"
 

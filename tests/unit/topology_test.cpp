@@ -1,8 +1,8 @@
-#include "fabric/topology.h"
+#include "fabric/io/topology.h"
 
 #include <gmock/gmock.h>
 
-#include "fabric/generate.h"
+#include "fabric/generate/generate.h"
 #include "fabric/switch_graph.h"
 
 namespace osmlash {

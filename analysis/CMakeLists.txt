@@ -1,0 +1,1 @@
+osmlash_component(analysis osmlash_engine)

@@ -1,0 +1,109 @@
+#include "analysis/assessment.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/progress.h"
+
+namespace osmlash {
+namespace {
+
+std::vector<PortRef> find_unaddressed(const Fabric& fabric, const SwitchGraph& graph) {
+  std::set<PortRef> ends;
+  for (const Switch& sw : graph.switches) {
+    ends.insert({sw.node, PortNumber{0}});
+    for (const Port& port : fabric.nodes[sw.node].ports) {
+      if (port.peer && !fabric.nodes[port.peer->node].is_switch()) ends.insert(*port.peer);
+    }
+  }
+  for (const Endpoint& end : graph.endpoints) ends.erase(end.port);
+  return {ends.begin(), ends.end()};
+}
+
+template <class Counts>
+std::size_t count_used(const Counts& counts) {
+  return counts.size() - static_cast<std::size_t>(std::ranges::count(counts, 0U));
+}
+
+}  // namespace
+
+std::uint64_t count_cut_off_pairs(const SwitchGraph& graph) {
+  std::uint64_t pairs = 0;
+  IdVector<SwitchId, char> seen(graph.switches.size());
+  for (const SwitchId origin : graph.switches.ids()) {
+    if (seen[origin] != 0) continue;
+    const auto distance = distances_from(graph, origin);
+    std::uint64_t hosts = 0;
+    for (const SwitchId sw : graph.switches.ids()) {
+      if (distance[sw] == unreachable) continue;
+      seen[sw] = 1;
+      hosts += graph.switches[sw].host_count;
+    }
+    pairs += hosts * (graph.host_count - hosts);
+  }
+  return pairs;
+}
+
+Assessment::Assessment(const Fabric& cabling, const SwitchGraph& switches, const Tables& routing)
+    : fabric(cabling),
+      graph(switches),
+      tables(routing),
+      labels(fabric, graph),
+      cut_off_pairs(count_cut_off_pairs(graph)),
+      unaddressed(find_unaddressed(fabric, graph)) {
+  const Progress progress("Measuring link loads");
+  metrics = measure(graph, tables);
+}
+
+Assessment::Assessment(const RoutingDumps& dumps, Clients clients, unsigned threads)
+    : Assessment(dumps.fabric, dumps.graph, dumps.tables) {
+  path_sls_known = dumps.has_path_sls;
+  not_checked = dumps.not_checked;
+  run_checks(clients != Clients::PathSl, dumps.has_multicast, threads);
+}
+
+Assessment::Assessment(const Plan& made, unsigned threads)
+    : Assessment(made.fabric, made.graph, made.tables) {
+  plan = &made;
+  run_checks(made.layer_count == 1, true, threads);
+}
+
+void Assessment::run_checks(bool sl0_required, bool has_multicast, unsigned threads) {
+  Progress progress("Looking for credit loops", has_multicast ? 4 : 3);
+  const auto judge = [&](const Traffic& traffic) {
+    Verdict verdict = check(fabric, graph, tables, traffic, threads);
+    progress.advance();
+    return verdict;
+  };
+  const Traffic hosts{.with_replies = false, .with_switches = false, .with_multicast = false};
+  Traffic unasked = hosts;
+  unasked.on_path_sl = false;
+  unasked.unasked_sls = 1;
+
+  checks.push_back({"path_sl", "Hosts on the path's SL", "traffic between hosts", judge(hosts)});
+  checks.push_back(
+      {"sl0", "Hosts on SL 0 (UCX, NCCL)", "clients on SL 0", judge(unasked), sl0_required});
+  checks.push_back({"replies", "Path's SL, with replies and switches",
+                    "traffic that includes replies and switches",
+                    judge({.with_multicast = false})});
+  checks.push_back({"multicast", "Path's SL, with those and multicast",
+                    "traffic that includes multicast", std::nullopt});
+  if (has_multicast) checks.back().verdict = judge({});
+}
+
+bool Assessment::sound() const {
+  return cut_off_pairs == 0 && unaddressed.empty() &&
+         std::ranges::all_of(checks, [](const TrafficCheck& one) {
+           return !one.required || !one.verdict || one.verdict->sound();
+         });
+}
+
+const TrafficCheck* Assessment::first_with_loop() const {
+  const auto found = std::ranges::find_if(checks, &TrafficCheck::has_loop);
+  return found == checks.end() ? nullptr : &*found;
+}
+
+std::size_t Assessment::vls_used() const { return count_used(metrics.hops_by_vl); }
+std::size_t Assessment::sls_used() const { return count_used(metrics.pairs_by_sl); }
+
+}  // namespace osmlash

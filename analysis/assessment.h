@@ -1,0 +1,58 @@
+// All that the commands find out about one set of tables.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/plan.h"
+#include "fabric/io/dumps.h"
+#include "fabric/io/node_names.h"
+#include "verify/metrics.h"
+
+namespace osmlash {
+
+struct TrafficCheck {
+  std::string_view key;            // in JSON
+  std::string_view title;          // says whose traffic it is
+  std::string_view risk;           // says, for the verdict, what a loop means
+  std::optional<Verdict> verdict;  // none if the tables for it are unknown
+  bool required = true;            // else a finding here leaves the routing sound
+
+  bool has_loop() const { return verdict && !verdict->loop.empty(); }
+};
+
+// It refers to the plan or the dumps that it was made from.
+struct Assessment {
+  // Clients on SL 0 must be safe unless `clients` is PathSl.
+  Assessment(const RoutingDumps& dumps, Clients clients, unsigned threads);
+  // Clients on SL 0 must be safe if the plan promises that.
+  Assessment(const Plan& made, unsigned threads);
+
+  const Fabric& fabric;
+  const SwitchGraph& graph;
+  const Tables& tables;
+  const Plan* plan = nullptr;  // if the tables are ours
+  Labels labels;
+
+  std::vector<TrafficCheck> checks;
+  Metrics metrics;
+  std::uint64_t cut_off_pairs = 0;   // ordered pairs of hosts that no cables join
+  std::vector<PortRef> unaddressed;  // cabled end ports with no LID of their own
+  bool path_sls_known = true;
+  std::vector<std::string> not_checked;
+
+  bool sound() const;
+  const TrafficCheck* first_with_loop() const;
+  std::size_t vls_used() const;
+  std::size_t sls_used() const;
+
+ private:
+  Assessment(const Fabric& cabling, const SwitchGraph& switches, const Tables& routing);
+  void run_checks(bool sl0_required, bool has_multicast, unsigned threads);
+};
+
+std::uint64_t count_cut_off_pairs(const SwitchGraph& graph);
+
+}  // namespace osmlash

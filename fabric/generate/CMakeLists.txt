@@ -1,0 +1,1 @@
+osmlash_component(fabric_generate osmlash_fabric)

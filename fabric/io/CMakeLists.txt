@@ -1,0 +1,1 @@
+osmlash_component(fabric_io osmlash_fabric)

@@ -1,0 +1,191 @@
+// Forwarding tables come switch by switch, in one of these forms:
+//
+//   opensm-lfts.dump   Unicast lids [0-9] of switch Lid 3 guid 0x0002c90300001000 ('name'):
+//                      0x0004 001 # Channel Adapter portguid 0x0002c90300002001: 'name'
+//                      9 lids dumped
+//   opensm.fdbs        dump_ucast_routes: Switch 0x0002c90300001000
+//                      0x0004 : 001  : 01   : yes
+//   opensm.mcfdbs      Switch 0x0002c90300001000
+//                      0xC000 : 0x001  0x00A
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "fabric/io/dump_formats.h"
+
+namespace osmlash::dump {
+namespace {
+
+constexpr std::size_t lid_space = limits::max_unicast_lid + 1;
+
+struct SwitchTables {
+  std::map<NodeId, IdVector<Lid, PortNumber>> by_switch;
+  std::vector<bool> is_routed = std::vector<bool>(lid_space);
+};
+
+void read_entry(const Lines& lines, Scanner line, IdVector<Lid, PortNumber>& table,
+                std::vector<bool>& is_routed) {
+  const std::size_t lid = lines.expect(line.hex(), "the LID", limits::max_unicast_lid);
+  line.take(":");
+  if (line.take("UNREACHABLE")) return;
+  const auto port = static_cast<PortNumber>(lines.expect(line.decimal(), "the port", 255));
+  if (lines.is_unfinished() && line.rest().empty()) {
+    throw lines.error("the file is cut short in this line");
+  }
+  if (port == no_port || line.take("# unknown node")) return;
+  if (table.size() <= lid) table.resize(lid + 1, no_port);
+  table.at(lid) = port;
+  is_routed[lid] = true;
+}
+
+SwitchTables read_switch_tables(Lines& lines, const Fabric& fabric) {
+  const GuidIndex index(fabric);
+  SwitchTables tables;
+  IdVector<Lid, PortNumber>* table = nullptr;
+  bool awaits_last_line = false;
+  while (auto line = lines.next()) {
+    if (line->take("0x")) {
+      if (table == nullptr) throw lines.error("an entry comes before any switch");
+      read_entry(lines, *line, *table, tables.is_routed);
+    } else if (line->take("Unicast lids") && line->until(" guid ")) {
+      table = &tables.by_switch[index.switch_node(lines, line->hex())];
+      awaits_last_line = true;
+    } else if (line->until("dump_ucast_routes: Switch ")) {
+      table = &tables.by_switch[index.switch_node(lines, line->hex())];
+    } else if (line->until("lids dumped")) {
+      awaits_last_line = false;
+    }
+  }
+  if (awaits_last_line) throw lines.error("the file is cut short in a switch's table");
+  return tables;
+}
+
+// A port's block of LIDs doubles for as long as the added half is routed and is nobody else's.
+void infer_lmc(Fabric& fabric, const std::vector<bool>& is_routed) {
+  std::vector<Port*> owner(lid_space);
+  for (Node& node : fabric.nodes) {
+    for (Port& port : node.ports) owner[raw(port.lid)] = &port;
+  }
+  for (std::size_t base = 1; base < lid_space; ++base) {
+    if (owner[base] == nullptr) continue;
+    for (std::size_t count = 1; count < 128 && base % (2 * count) == 0; count *= 2) {
+      bool routed = false;
+      bool owned = false;
+      for (std::size_t lid = base + count; lid < base + 2 * count; ++lid) {
+        routed = routed || is_routed[lid];
+        owned = owned || owner[lid] != nullptr;
+      }
+      if (!routed || owned) break;
+      ++owner[base]->lmc;
+    }
+  }
+}
+
+// Calls write(LID, port, owner) for the switch's usable entries, lowest LID first.
+template <class Write>
+void for_each_entry(const Routing& routing, SwitchId sw, Write write) {
+  IdVector<Lid, const Endpoint*> owner(routing.graph.lid_limit);
+  for (const Endpoint& end : routing.graph.endpoints) {
+    for (const Lid lid : end.lids()) owner[lid] = &end;
+  }
+  for (const Lid lid : owner.ids()) {
+    const unsigned port = raw(routing.tables.forwarding.at(sw, lid));
+    if (owner[lid] != nullptr && port < routing.graph.switches[sw].link_at.size()) {
+      write(raw(lid), port, *owner[lid]);
+    }
+  }
+}
+
+}  // namespace
+
+void read_forwarding(Lines lines, RoutingDumps& dumps) {
+  if (dumps.graph.switches.size() > limits::max_switches) {
+    throw lines.error(1, fmt::format("the limit is {} switches", limits::max_switches));
+  }
+  const SwitchTables tables = read_switch_tables(lines, dumps.fabric);
+  infer_lmc(dumps.fabric, tables.is_routed);
+  dumps.graph = SwitchGraph(dumps.fabric);
+  dumps.tables.forwarding = ForwardingTables(dumps.graph);
+  for (const SwitchId id : dumps.graph.switches.ids()) {
+    const Switch& sw = dumps.graph.switches[id];
+    const auto found = tables.by_switch.find(sw.node);
+    if (found == tables.by_switch.end()) {
+      throw lines.error(
+          std::max<std::size_t>(1, lines.number()),
+          fmt::format("switch {:#018x} has no table: the file is cut short or is from another "
+                      "sweep than {}",
+                      raw(sw.guid), subnet_file));
+    }
+    for (const Lid lid : IdRange<Lid>(0, std::min(found->second.size(), dumps.graph.lid_limit))) {
+      dumps.tables.forwarding.at(id, lid) = found->second[lid];
+    }
+  }
+}
+
+// With the port GUID, OpenSM can load the entry even if it gave that port another LID.
+void write_lfts(std::ostream& out, const Routing& routing) {
+  const std::size_t top = routing.graph.lid_limit - 1;
+  for (const SwitchId id : routing.graph.switches.ids()) {
+    if (!routing.is_listed(id)) continue;
+    const Node& node = routing.fabric.nodes[routing.graph.switches[id].node];
+    out << fmt::format("Unicast lids [0-{}] of switch Lid {} guid {:#018x} ('{}'):\n", top,
+                       raw(node.ports.front().lid), raw(node.guid), printable(node.name));
+    for_each_entry(routing, id, [&](unsigned lid, unsigned port, const Endpoint& owner) {
+      out << fmt::format("{:#06x} {:03} # portguid {:#018x}:\n", lid, port,
+                         raw(routing.fabric.port(owner.port).guid));
+    });
+    out << top << " lids dumped\n";
+  }
+}
+
+void write_fdbs(std::ostream& out, const Routing& routing) {
+  for (const SwitchId id : routing.graph.switches.ids()) {
+    if (!routing.is_listed(id)) continue;
+    out << fmt::format("dump_ucast_routes: Switch {:#018x}\nLID    : Port : Hops : Optimal\n",
+                       raw(routing.graph.switches[id].guid));
+    for_each_entry(routing, id, [&](unsigned lid, unsigned port, const Endpoint& /*owner*/) {
+      out << fmt::format("0x{:04X} : {:03}  : HOPS UNKNOWN\n", lid, port);
+    });
+  }
+}
+
+void read_mcfdbs(Lines lines, RoutingDumps& dumps) {
+  const GuidIndex index(dumps.fabric);
+  std::map<Lid, MulticastTree> trees;
+  SwitchId sw = no_switch;
+  while (auto line = lines.next()) {
+    if (line->take("Switch")) sw = dumps.graph.switch_of[index.switch_node(lines, line->hex())];
+    if (!line->take("0x")) continue;
+    if (sw == no_switch) throw lines.error("an entry comes before any switch");
+    const auto mlid = static_cast<Lid>(lines.expect(line->hex(), "the MLID", UINT16_MAX));
+    if (raw(mlid) < lid_space) throw lines.error("this is a unicast LID");
+    MulticastTree& tree = trees[mlid];
+    tree.mlid = mlid;
+    tree.ports.resize(dumps.graph.switches.size());
+    auto& ports = tree.ports[sw];
+    for (line->take(":"); !line->rest().empty();) {
+      const auto port = static_cast<PortNumber>(lines.expect(line->hex(), "the port", 255));
+      if (std::ranges::find(ports, port) == ports.end()) ports.push_back(port);
+    }
+  }
+  for (auto& [mlid, tree] : trees) dumps.tables.multicast.push_back(std::move(tree));
+}
+
+void write_mcfdbs(std::ostream& out, const Routing& routing) {
+  for (const SwitchId id : routing.graph.switches.ids()) {
+    std::string entries;
+    for (const MulticastTree& tree : routing.tables.multicast) {
+      if (tree.ports[id].empty()) continue;
+      entries += fmt::format("0x{:04X} :", raw(tree.mlid));
+      for (const PortNumber port : tree.ports[id]) entries += fmt::format(" 0x{:03X} ", raw(port));
+      entries += '\n';
+    }
+    if (entries.empty() || !routing.is_listed(id)) continue;
+    out << fmt::format("\nSwitch {:#018x}\nLID    : Out Port(s)\n{}",
+                       raw(routing.graph.switches[id].guid), entries);
+  }
+}
+
+}  // namespace osmlash::dump

@@ -1,0 +1,62 @@
+// The plugin is a set of features that each follow OpenSM's events on their own.
+#pragma once
+
+#include <exception>
+#include <filesystem>
+#include <memory>
+#include <string_view>
+
+#include "base/options.h"
+#include "plugin/opensm/opensm.h"
+
+namespace osmlash {
+
+// What every feature is given. It outlives them all.
+struct Host {
+  osm_opensm_t& osm;
+  Options options;
+
+  // Each writes one line to OpenSM's log, starting "osmlash:". Control characters are escaped.
+  void info(std::string_view message) const noexcept;
+  void warn(std::string_view message) const noexcept;
+  void error(std::string_view message) const noexcept;
+
+  // Where OpenSM keeps guid2lid.
+  std::filesystem::path cache_dir() const;
+
+  // Runs `work` and logs what it throws, since no exception may reach OpenSM's C code. Returns
+  // whether it finished.
+  template <class Work>
+  bool guarded(std::string_view task, Work&& work) const noexcept {
+    try {
+      work();
+      return true;
+    } catch (const std::exception& problem) {
+      log_failure(task, problem.what());
+    } catch (...) {
+      log_failure(task, "unknown exception");
+    }
+    return false;
+  }
+
+ private:
+  void log_failure(std::string_view task, const char* cause) const noexcept;
+};
+
+// Made in the plugin's `create`, on OpenSM's main thread and before it binds its port. A
+// constructor or on_event may throw: the plugin logs that and goes on.
+class Feature {
+ public:
+  virtual ~Feature() = default;
+
+  // Called on the sweeper thread, without the subnet's lock, for HEAVY_SWEEP_START,
+  // HEAVY_SWEEP_DONE, UCAST_ROUTING_DONE, SUBNET_UP and STATE_CHANGE.
+  virtual void on_event(osm_epi_event_id_t event) = 0;
+};
+
+// Each returns null if its option turns it off.
+std::unique_ptr<Feature> make_partition_guard(const Host& host);
+std::unique_ptr<Feature> make_loopback_keeper(const Host& host);
+std::unique_ptr<Feature> make_lash_engine(const Host& host);
+
+}  // namespace osmlash

@@ -1,0 +1,113 @@
+// Checks partitions.conf just before OpenSM parses it, which is right after each heavy sweep's
+// discovery, and gives OpenSM a repaired copy.
+#include <algorithm>
+#include <optional>
+#include <set>
+
+#include "plugin/opensm/feature.h"
+#include "plugin/partitions/partition_copy.h"
+#include "plugin/partitions/partition_groups.h"
+#include "qos/partitions/guard.h"
+
+// After plugin/opensm/opensm.h, which decides the layout of the structs.
+#include <opensm/osm_partition.h>
+
+namespace osmlash {
+namespace {
+
+// The values that OpenSM compares with a group's when this port asks to join.
+qos::HostPort host_port_of(const osm_port_t& port) {
+  const ib_port_info_t& info = port.p_physp->port_info;
+  // NeighborMTU is not settled yet, so work out what OpenSM is going to set.
+  unsigned mtu = ib_port_info_get_mtu_cap(&info);
+  if (const osm_physp_t* remote = port.p_physp->p_remote_physp) {
+    mtu = std::min<unsigned>(mtu, ib_port_info_get_mtu_cap(&remote->port_info));
+  }
+  const bool extended = (info.capability_mask & IB_PORT_CAP_HAS_EXT_SPEEDS) != 0;
+  const osm_node_t& node = *port.p_node;
+  return {Guid{cl_ntoh64(port.guid)},
+          node.node_info.node_type == IB_NODE_TYPE_ROUTER ? NodeKind::Router : NodeKind::Ca,
+          node.print_desc != nullptr ? node.print_desc : "",
+          ib_port_info_compute_rate(&info, extended ? 1 : 0), mtu};
+}
+
+qos::Subnet subnet_of(osm_opensm_t& osm) {
+  const SubnetLock lock(osm);
+  qos::Subnet subnet{IB_MAX_RATE, {}, Guid{cl_ntoh64(osm.subn.sm_port_guid)}, {}};
+  for (const osm_port_t* port : items_of<osm_port_t>(osm.subn.port_guid_tbl)) {
+    // Ports that this sweep did not find are still in the table.
+    if (port->discovery_count == 0 || port->p_physp == nullptr) continue;
+    if (port->p_node->node_info.node_type == IB_NODE_TYPE_SWITCH) continue;
+    subnet.ports.push_back(host_port_of(*port));
+  }
+  for (const osm_prtn_t* partition : items_of<osm_prtn_t>(osm.subn.prtn_pkey_tbl)) {
+    subnet.partitions_in_force[qos::PKey{cl_ntoh16(partition->pkey)}] = partition->name;
+  }
+  return subnet;
+}
+
+const char* file_of(const osm_subn_opt_t& options) {
+  return options.partition_config_file != nullptr ? options.partition_config_file
+                                                  : OSM_DEFAULT_PARTITION_CONFIG_FILE;
+}
+
+class PartitionGuard : public Feature {
+ public:
+  explicit PartitionGuard(const Host& host)
+      : host_(host), guard_(file_of(host.osm.subn.opt), host.cache_dir()) {
+    if (host.options.partitions != PartitionPolicy::Repair) return;
+    // A standby never parses the file, yet needs a last good one for the day that it takes over.
+    const qos::Subnet undiscovered{IB_MAX_RATE, {}, {}, {}};
+    copy_.emplace(host.osm.subn.opt, guard_.repair(undiscovered).for_opensm);
+  }
+
+  void on_event(osm_epi_event_id_t event) override {
+    if (event == OSM_EVENT_ID_HEAVY_SWEEP_DONE) {
+      log_what_is_new(copy_ ? repair(*copy_) : warn());
+    } else if (copy_) {
+      copy_->point_opensm_at_original();
+    }
+  }
+
+ private:
+  std::vector<qos::Note> repair(PartitionCopy& copy) {
+    // First, so that the previous copy stays in force if anything below throws.
+    copy.point_opensm_at_copy();
+    qos::Decision decision = guard_.repair(subnet_of(host_.osm));
+    copy.replace(decision.for_opensm);
+    const SubnetLock lock(host_.osm);
+    update_groups(host_.osm, decision);
+    return std::move(decision.notes);
+  }
+
+  std::vector<qos::Note> warn() {
+    qos::Decision decision = guard_.warn(subnet_of(host_.osm));
+    const SubnetLock lock(host_.osm);
+    note_outdated_groups(host_.osm, decision);
+    return std::move(decision.notes);
+  }
+
+  void log_what_is_new(const std::vector<qos::Note>& notes) {
+    for (const qos::Note& note : notes) {
+      if (logged_.contains(note)) continue;
+      if (note.level == qos::Level::Info) host_.info(note.text);
+      if (note.level == qos::Level::Warning) host_.warn(note.text);
+      if (note.level == qos::Level::Error) host_.error(note.text);
+    }
+    logged_ = {notes.begin(), notes.end()};
+  }
+
+  const Host& host_;
+  qos::Guard guard_;
+  std::optional<PartitionCopy> copy_;  // none: only warn
+  std::set<qos::Note> logged_;         // what held at the previous sweep
+};
+
+}  // namespace
+
+std::unique_ptr<Feature> make_partition_guard(const Host& host) {
+  if (host.options.partitions == PartitionPolicy::Off) return nullptr;
+  return std::make_unique<PartitionGuard>(host);
+}
+
+}  // namespace osmlash

@@ -1,0 +1,38 @@
+// Holds the plan in force, makes the next one, and says in the log what happened.
+#pragma once
+
+#include <memory>
+
+#include "engine/stored_plan.h"
+#include "plugin/opensm/feature.h"
+
+namespace osmlash {
+
+class PlanKeeper {
+ public:
+  explicit PlanKeeper(const Host& host) : host_(host) {}
+
+  // Null before the first routing. It changes only under the subnet's exclusive lock.
+  const Plan* current() const { return plan_.get(); }
+
+  // Routes the subnet and fills OpenSM's tables, or throws and keeps the old plan. The caller holds
+  // the lock.
+  void route(bool rebalance);
+  // The next routing starts from the stored plan, which another subnet manager may have written.
+  void distrust() { trusted_ = false; }
+  // Writes the plan to the cache folder if it has changed.
+  void store();
+
+ private:
+  bool takes_rebalance_request() const;
+  std::optional<StoredPlan> load() const;
+  void report(const Plan& plan, bool same_cabling) const;
+
+  const Host& host_;
+  std::unique_ptr<Plan> plan_;
+  bool trusted_ = false;
+  bool unstored_ = false;
+  bool store_failed_ = false;
+};
+
+}  // namespace osmlash

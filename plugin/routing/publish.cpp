@@ -1,0 +1,118 @@
+#include "plugin/routing/publish.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <new>
+#include <set>
+#include <stdexcept>
+
+namespace osmlash {
+namespace {
+
+std::uint8_t hop_count(unsigned hops) {
+  return static_cast<std::uint8_t>(std::min<unsigned>(hops, OSM_NO_PATH - 1));
+}
+
+struct Membership {
+  std::vector<Guid> ports;  // sorted
+  std::set<unsigned> layers;
+};
+
+Membership membership_of(const osm_mgrp_box_t& groups, const LaneMap& lanes) {
+  Membership membership;
+  const cl_qlist_t& list = groups.mgrp_list;
+  for (auto* item = cl_qlist_head(&list); item != cl_qlist_end(&list); item = cl_qlist_next(item)) {
+    const osm_mgrp_t* group = PARENT_STRUCT(item, osm_mgrp_t, list_item);
+    std::uint8_t sl = 0;
+    ib_member_get_sl_flow_hop(group->mcmember_rec.sl_flow_hop, &sl, nullptr, nullptr);
+    for (const auto* member : items_of<osm_mcm_port_t>(group->mcm_port_tbl)) {
+      membership.ports.push_back(Guid{cl_ntoh64(member->port->guid)});
+      membership.layers.insert(lanes.layer_of(Sl{sl}));
+    }
+  }
+  std::ranges::sort(membership.ports);
+  return membership;
+}
+
+}  // namespace
+
+IdVector<SwitchId, osm_switch_t*> find_switches(osm_subn_t& subnet, const SwitchGraph& graph) {
+  IdVector<SwitchId, osm_switch_t*> found;
+  for (const Switch& sw : graph.switches) {
+    found.push_back(osm_get_switch_by_guid(&subnet, cl_hton64(raw(sw.guid))));
+  }
+  return found;
+}
+
+void publish_hops(osm_subn_t& subnet, const SwitchGraph& graph, const Distances& distances) {
+  const auto switches = find_switches(subnet, graph);
+  std::vector<Endpoint> targets;
+  std::ranges::remove_copy_if(graph.endpoints, std::back_inserter(targets), &Endpoint::is_adapter);
+  for (const SwitchId id : switches.ids()) {
+    osm_switch_t* sw = switches[id];
+    const auto links = std::span(graph.links)
+                           .subspan(graph.switches[id].first_link, graph.switches[id].link_count);
+    for (const Endpoint& target : targets) {
+      const auto distance = distances.from(target.at);
+      const std::uint16_t lid = raw(target.base_lid);
+      if (distance[raw(id)] == unreachable || lid > sw->max_lid_ho) continue;
+      // This makes the row and sets its least count; one call per port would double the time.
+      if (osm_switch_set_hops(sw, lid, 0, hop_count(distance[raw(id)])) != CL_SUCCESS) {
+        throw std::bad_alloc();
+      }
+      if (target.at == id) continue;
+      std::uint8_t* const row = sw->hops[lid];
+      for (const Link& link : links)
+        row[raw(link.from_port)] = hop_count(distance[raw(link.to)] + 1U);
+    }
+  }
+}
+
+// Turns the tables from LID by LID to switch by switch, a cache line of each at a time.
+void publish_forwarding(osm_subn_t& subnet, const Plan& plan) {
+  constexpr std::size_t block = 64;
+  const auto switches = find_switches(subnet, plan.graph);
+  const ForwardingTables& forwarding = plan.tables.forwarding;
+  for (std::size_t first = 0; first < forwarding.lid_limit(); first += block) {
+    for (const SwitchId id : switches.ids()) {
+      const std::size_t limit = std::min<std::size_t>(
+          {first + block, forwarding.lid_limit(), switches[id]->max_lid_ho + std::size_t{1}});
+      std::uint8_t* const table = switches[id]->new_lft;
+      const PortNumber* entry = &forwarding.toward(static_cast<Lid>(first))[raw(id)];
+      for (std::size_t lid = first; lid < limit; ++lid) {
+        table[lid] = raw(entry[(lid - first) * switches.size()]);
+      }
+    }
+  }
+}
+
+void publish_multicast(osm_opensm_t& osm, const Plan& plan, osm_mgrp_box_t& groups) {
+  osm_purge_mtree(&osm.sm, &groups);
+  const Membership membership = membership_of(groups, plan.lanes);
+  std::vector<Endpoint> members;
+  std::ranges::copy_if(plan.graph.endpoints, std::back_inserter(members), [&](const Endpoint& end) {
+    return std::ranges::binary_search(membership.ports, plan.fabric.port(end.port).guid);
+  });
+  if (members.size() < 2) return;
+
+  if (membership.layers.size() > 1) {
+    throw std::runtime_error(fmt::format(
+        "the groups of MLID {:#x} have SLs of different layers, and no tree is safe for all; "
+        "give them one SL, or set osmlash.clients=any-sl",
+        groups.mlid));
+  }
+
+  const Backbone& backbone = plan.layering.backbones[*membership.layers.begin()];
+  const auto ports = backbone.multicast_ports(plan.graph, members);
+  for (const SwitchId id : ports.ids()) {
+    if (ports[id].empty()) continue;
+    osm_switch_t* sw =
+        osm_get_switch_by_guid(&osm.subn, cl_hton64(raw(plan.graph.switches[id].guid)));
+    if (sw == nullptr || groups.mlid - IB_LID_MCAST_START_HO >= sw->mcast_tbl.mft_depth) continue;
+    for (const PortNumber port : ports[id])
+      osm_mcast_tbl_set(&sw->mcast_tbl, groups.mlid, raw(port));
+  }
+}
+
+}  // namespace osmlash

@@ -1,0 +1,21 @@
+// Writes a plan into OpenSM's switch objects, from where OpenSM sends it. The caller holds the
+// subnet's lock.
+#pragma once
+
+#include "engine/plan.h"
+#include "plugin/opensm/opensm.h"
+
+namespace osmlash {
+
+// Null where OpenSM has dropped the switch since.
+IdVector<SwitchId, osm_switch_t*> find_switches(osm_subn_t& subnet, const SwitchGraph& graph);
+
+// OpenSM's dumps and its own multicast routing read these. They do not depend on the routes.
+void publish_hops(osm_subn_t& subnet, const SwitchGraph& graph, const Distances& distances);
+
+void publish_forwarding(osm_subn_t& subnet, const Plan& plan);
+
+// The part of a backbone that joins the members of this MLID's groups, in the layer of their SL.
+void publish_multicast(osm_opensm_t& osm, const Plan& plan, osm_mgrp_box_t& groups);
+
+}  // namespace osmlash

@@ -1,0 +1,72 @@
+#include "plugin/status/status_format.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+namespace osmlash {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json routing_as_json(const Plan& plan) {
+  return {{"clients", name_of(plan.layer_count == 1 ? Clients::AnySl : Clients::PathSl)},
+          {"vls", plan.vl_count},
+          {"sls", plan.layer_count},
+          {"stretch", plan.stretch},
+          {"seconds", plan.seconds},
+          {"repaired", plan.repaired},
+          {"rebalance_advised", plan.rebalance_advised},
+          {"warnings", plan.warnings},
+          {"errors", plan.errors}};
+}
+
+}  // namespace
+
+std::string status_as_json(const Status& status) {
+  const Json json{{"format_version", 1},
+                  {"version", OSMLASH_VERSION},
+                  {"time", status.time},
+                  {"sm_state", status.sm_state},
+                  {"subnet_up", status.subnet_up},
+                  {"engine", status.engine.empty() ? Json() : Json(status.engine)},
+                  {"sweeps", status.sweeps},
+                  {"switches", status.switches},
+                  {"hosts", status.hosts},
+                  {"routing", status.plan != nullptr ? routing_as_json(*status.plan) : Json()}};
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string status_as_prometheus(const Status& status) {
+  std::string text;
+  const auto add = [&](std::string_view name, auto value, std::string_view help,
+                       std::string_view labels = "") {
+    text += fmt::format("# HELP osmlash_{0} {1}\n# TYPE osmlash_{0} {2}\nosmlash_{0}{3} {4}\n",
+                        name, help, name.ends_with("_total") ? "counter" : "gauge", labels,
+                        static_cast<double>(value));
+  };
+  // Engine names are OpenSM's own words, so they need no escaping.
+  add("info", 1, "The plugin's version and the routing engine in use.",
+      fmt::format(R"({{version="{}",engine="{}"}})", OSMLASH_VERSION, status.engine));
+  add("status_timestamp_seconds", status.time, "When this file was written.");
+  add("master", status.sm_state == "master", "1 if this subnet manager is the master.");
+  add("subnet_up", status.subnet_up, "1 if the last sweep brought the subnet up.");
+  add("sweeps_total", status.sweeps, "Heavy sweeps since OpenSM started.");
+  add("switches", status.switches, "Switches in the subnet.");
+  add("hosts", status.hosts, "Host ports in the subnet.");
+  add("routed", status.plan != nullptr, "1 if the routing in force is that of osmlash.");
+  if (status.plan == nullptr) return text;
+  const Plan& plan = *status.plan;
+  add("routing_any_sl", plan.layer_count == 1, "1 if clients are safe on whatever SL they use.");
+  add("routing_vls", plan.vl_count, "VLs that the routing needs.");
+  add("routing_sls", plan.layer_count, "SLs that PathRecords give.");
+  add("routing_stretch", plan.stretch, "Mean path length between hosts over the shortest.");
+  add("routing_seconds", plan.seconds, "Time that the last routing took, with its check.");
+  add("routing_repaired", plan.repaired, "1 if the last routing repaired the one before it.");
+  add("routing_rebalance_advised", plan.rebalance_advised, "1 if a rebalance is worth it.");
+  add("routing_warnings", plan.warnings.size(), "Warnings about the routing in force.");
+  add("routing_errors", plan.errors.size(), "Reasons for which the checker rejected a routing.");
+  return text;
+}
+
+}  // namespace osmlash

@@ -1,0 +1,1 @@
+osmlash_component(partitions osmlash_qos)
