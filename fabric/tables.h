@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -41,6 +42,10 @@ struct LidPair {
   Lid source{};
   Lid destination{};
 };
+
+// In place of an SL, for tables that were read from a live subnet.
+inline constexpr Sl unknown_sl{sl_count};   // the pair may talk, but its PathRecord was not seen
+inline constexpr Sl no_path{2 * sl_count};  // the pair shares no partition, and sends nothing
 
 // The SL that a PathRecord gives. LIDs that share all their SLs form a group: one group for a
 // routing without SLs, one per switch for ours, and at worst one per LID.
@@ -82,6 +87,7 @@ struct SwitchSl2Vl {
 struct Sl2VlTables {
   IdVector<SwitchId, SwitchSl2Vl> switches;  // empty: VL0 for every SL everywhere
   std::map<PortRef, Sl2Vl> hosts;            // a port that is absent sends every SL on VL0
+  std::set<PortRef> unknown;  // out-ports of switches beyond which no packet can be followed
   bool operator==(const Sl2VlTables&) const = default;
 };
 

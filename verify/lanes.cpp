@@ -79,8 +79,10 @@ void Lanes::survey_switch(SwitchId sw, Survey& survey) {
   for (const PortNumber port : ports.ids()) {
     rows_[slot(sw, port)] = static_cast<std::uint8_t>(row_of(tables.sl2vl, sw, port));
     if (port != PortNumber{0} && !ports[port].peer) continue;
+    const bool known = !tables.sl2vl.unknown.contains({graph.switches[sw].node, port});
     for (unsigned row = 0; row < row_count_of(tables.sl2vl, sw); ++row) {
-      const Gate found = survey.gate_of(table(sw, row, port), ports[port].data_vls);
+      const Gate found =
+          known ? survey.gate_of(table(sw, row, port), ports[port].data_vls) : Gate{};
       if (found.passes == UINT16_MAX) continue;
       gates_.resize(slot_count() * row_count_, {UINT16_MAX, 0});
       gates_[slot(sw, port) * row_count_ + row] = found;

@@ -33,9 +33,11 @@ class Lanes {
   bool takes_part(const Endpoint& end) const { return end.is_adapter() || traffic.with_switches; }
   // The classes on which one LID sends to another.
   SlSet sent(Lid source, bool from_host, Lid destination, bool to_host) const {
+    const Sl path_sl = tables.path_sls.at(source, destination);
+    if (path_sl == no_path) return 0;
     SlSet sls = from_host || (to_host && traffic.with_replies) ? unasked_ : 0;
     if (!traffic.on_path_sl) return sls;
-    sls |= class_of(tables.path_sls.at(source, destination));
+    sls |= class_of(path_sl);
     if (traffic.with_replies) sls |= class_of(tables.path_sls.at(destination, source));
     return sls;
   }
@@ -63,7 +65,7 @@ class Lanes {
 
  private:
   class Survey;
-  SlSet class_of(Sl sl) const { return class_of_[raw(sl) % sl_count]; }
+  SlSet class_of(Sl sl) const { return raw(sl) < sl_count ? class_of_[raw(sl)] : 0; }
   void survey_switch(SwitchId sw, Survey& survey);
 
   std::array<SlSet, sl_count> class_of_{};
