@@ -7,26 +7,26 @@ namespace osmlash {
 namespace {
 
 struct Plugin {
-  Host host;
+  Daemon daemon;
   std::vector<std::unique_ptr<Feature>> features;
 };
 
 void* create(osm_opensm_t* osm) noexcept {
   auto* plugin = new (std::nothrow) Plugin{{*osm, {}}, {}};
   if (plugin == nullptr) return nullptr;
-  Host& host = plugin->host;
-  host.guarded("reading event_plugin_options", [&] {
+  Daemon& daemon = plugin->daemon;
+  daemon.guarded("reading event_plugin_options", [&] {
     const char* words = osm->subn.opt.event_plugin_options;
     const ParsedOptions parsed = parse_options(words != nullptr ? words : "");
-    host.options = parsed.options;
-    for (const std::string& complaint : parsed.complaints) host.error(complaint);
+    daemon.options = parsed.options;
+    for (const std::string& complaint : parsed.complaints) daemon.error(complaint);
   });
   for (const auto make : {make_partition_guard, make_loopback_keeper, make_lash_engine}) {
-    host.guarded("starting", [&] {
-      if (auto feature = make(host)) plugin->features.push_back(std::move(feature));
+    daemon.guarded("starting", [&] {
+      if (auto feature = make(daemon)) plugin->features.push_back(std::move(feature));
     });
   }
-  host.info("version " OSMLASH_VERSION " loaded");
+  daemon.info("version " OSMLASH_VERSION " loaded");
   return plugin;
 }
 
@@ -43,7 +43,7 @@ void report(void* context, osm_epi_event_id_t event, void* /*data*/) noexcept {
   if (!is_sweep_event(event)) return;
   const Plugin& plugin = *static_cast<Plugin*>(context);
   for (const auto& feature : plugin.features) {
-    plugin.host.guarded("handling a sweep event", [&] { feature->on_event(event); });
+    plugin.daemon.guarded("handling a sweep event", [&] { feature->on_event(event); });
   }
 }
 

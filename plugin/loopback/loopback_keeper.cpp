@@ -36,12 +36,12 @@ struct Trouble {
 
 class LoopbackKeeper : public Feature {
  public:
-  explicit LoopbackKeeper(const Host& host)
-      : host_(host),
-        subnet_(host.osm.subn),
+  explicit LoopbackKeeper(const Daemon& daemon)
+      : daemon_(daemon),
+        subnet_(daemon.osm.subn),
         period_(poll_period(subnet_.opt.sweep_interval)),
-        sm_port_(host.osm),
-        reservations_(host),
+        sm_port_(daemon.osm),
+        reservations_(daemon),
         worker_([this] { work(); }) {}
 
   ~LoopbackKeeper() override {
@@ -77,7 +77,7 @@ class LoopbackKeeper : public Feature {
 
   void work() noexcept {
     while (wait_for_next_pass()) {
-      host_.guarded("loopback", [&] {
+      daemon_.guarded("loopback", [&] {
         try {
           pass();
           reservations_.save();
@@ -126,7 +126,7 @@ class LoopbackKeeper : public Feature {
   std::unique_ptr<loopback::SmpChannel> connect(const LocalPort& port) {
     std::uint64_t m_key = cl_ntoh64(subnet_.opt.m_key);
     if (subnet_.opt.m_key_lookup != FALSE) {
-      const SubnetLock lock(host_.osm);
+      const SubnetLock lock(daemon_.osm);
       osm_db_guid2mkey_get(subnet_.p_g2m, raw(port.guid), &m_key);
     }
     return is_own(port) ? sm_port_.open(m_key) : open_umad_channel(port, m_key);
@@ -161,7 +161,7 @@ class LoopbackKeeper : public Feature {
     if (is_failure(report.outcome)) fail(port, report.message);
     if (report.outcome != loopback::Outcome::Assigned) return;
     troubles_.erase(port.name());
-    host_.info(fmt::format("loopback: uncabled {} {}", port.name(), report.message));
+    daemon_.info(fmt::format("loopback: uncabled {} {}", port.name(), report.message));
   }
 
   bool is_resting(const LocalPort& port) const {
@@ -178,11 +178,11 @@ class LoopbackKeeper : public Feature {
 
   void complain(const std::string& subject, const std::string& message) {
     if (std::exchange(troubles_[subject].message, message) != message) {
-      host_.warn("loopback: " + message);
+      daemon_.warn("loopback: " + message);
     }
   }
 
-  const Host& host_;
+  const Daemon& daemon_;
   const osm_subn_t& subnet_;
   const std::chrono::seconds period_;
   SmPortAgent sm_port_;
@@ -198,9 +198,9 @@ class LoopbackKeeper : public Feature {
 
 }  // namespace
 
-std::unique_ptr<Feature> make_loopback_keeper(const Host& host) {
-  if (!host.options.loopback) return nullptr;
-  return std::make_unique<LoopbackKeeper>(host);
+std::unique_ptr<Feature> make_loopback_keeper(const Daemon& daemon) {
+  if (!daemon.options.loopback) return nullptr;
+  return std::make_unique<LoopbackKeeper>(daemon);
 }
 
 }  // namespace osmlash

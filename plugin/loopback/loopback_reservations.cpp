@@ -36,21 +36,21 @@ LidSet discovered_lids(const osm_subn_t& subnet, Filter counts) {
 
 }  // namespace
 
-LidReservations::LidReservations(const Host& host)
-    : host_(host),
-      subnet_(host.osm.subn),
-      manager_(host.osm.sm.lid_mgr),
-      file_(host.cache_dir() / "osmlash-loopback-lids") {
+LidReservations::LidReservations(const Daemon& daemon)
+    : daemon_(daemon),
+      subnet_(daemon.osm.subn),
+      manager_(daemon.osm.sm.lid_mgr),
+      file_(daemon.cache_dir() / "osmlash-loopback-lids") {
   try {
     given_ = loopback::read_lid_record(file_);
   } catch (const std::runtime_error& problem) {
-    host.warn(
+    daemon.warn(
         fmt::format("loopback: {}; uncabled ports may get other LIDs than before", problem.what()));
   }
 }
 
 std::optional<loopback::Address> LidReservations::claim(Guid port, LidSet taken) {
-  const SubnetLock lock(host_.osm);
+  const SubnetLock lock(daemon_.osm);
   if (!is_settled()) return std::nullopt;
   const std::uint8_t lmc = subnet_.opt.lmc;
   taken.add(discovered_lids(subnet_, [&](auto& other) { return guid_of(other) != port; }));
@@ -80,7 +80,7 @@ std::optional<loopback::Address> LidReservations::claim(Guid port, LidSet taken)
 }
 
 bool LidReservations::renew(const loopback::LocalPort& port) {
-  const SubnetLock lock(host_.osm);
+  const SubnetLock lock(daemon_.osm);
   const LidBlock lids = port.status.address.lids;
   const auto given = given_.find(port.guid);
   const bool is_ours = given != given_.end() && given->second == lids.base;
@@ -97,7 +97,7 @@ bool LidReservations::renew(const loopback::LocalPort& port) {
 }
 
 void LidReservations::prepare_for_numbering() {
-  const SubnetLock lock(host_.osm);
+  const SubnetLock lock(daemon_.osm);
   const bool wipe_is_due =
       subnet_.coming_out_of_standby != FALSE ||
       (subnet_.opt.reassign_lids != FALSE && subnet_.sm_state == IB_SMINFO_STATE_DISCOVERING);
@@ -125,7 +125,7 @@ void LidReservations::save() {
   if (!unsaved_.exchange(false)) return;
   loopback::LidRecord given;
   {
-    const SubnetLock lock(host_.osm);
+    const SubnetLock lock(daemon_.osm);
     given = given_;
     // Only a master writes guid2lid: an opensm on another port may share the folder.
     if (subnet_.sm_state == IB_SMINFO_STATE_MASTER) {
@@ -182,8 +182,8 @@ void LidReservations::move(Guid port, LidBlock from) {
   const std::optional<LidBlock> lids = unavailable_lids().lowest_free(from.lmc);
   if (!lids) return;
   reserve(port, *lids);
-  host_.info(fmt::format("loopback: the fabric uses {}, so port {:#018x} joins it with {}",
-                         describe(from), raw(port), describe(*lids)));
+  daemon_.info(fmt::format("loopback: the fabric uses {}, so port {:#018x} joins it with {}",
+                           describe(from), raw(port), describe(*lids)));
 }
 
 void LidReservations::reserve(Guid port, LidBlock lids) {

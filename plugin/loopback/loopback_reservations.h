@@ -17,7 +17,7 @@ namespace osmlash {
 // The public methods take the subnet's lock, which also guards the members.
 class LidReservations {
  public:
-  explicit LidReservations(const Host& host);
+  explicit LidReservations(const Daemon& daemon);
 
   // An address for a port without one: the LID it has had before if that is free, else the lowest
   // free one. None while OpenSM has yet to number the fabric. Throws PortError if no LID is left.
@@ -43,7 +43,7 @@ class LidReservations {
   void reserve(Guid port, loopback::LidBlock lids);
   void release(Guid port);
 
-  const Host& host_;
+  const Daemon& daemon_;
   osm_subn_t& subnet_;
   osm_lid_mgr_t& manager_;
   std::filesystem::path file_;

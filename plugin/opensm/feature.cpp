@@ -17,19 +17,19 @@ void write_line(osm_log_t& log, osm_log_level_t level, const char* label,
 
 }  // namespace
 
-void Host::info(std::string_view message) const noexcept {
+void Daemon::info(std::string_view message) const noexcept {
   write_line(osm.log, OSM_LOG_INFO, "", message);
 }
 
-void Host::warn(std::string_view message) const noexcept {
+void Daemon::warn(std::string_view message) const noexcept {
   write_line(osm.log, OSM_LOG_ERROR, "warning: ", message);
 }
 
-void Host::error(std::string_view message) const noexcept {
+void Daemon::error(std::string_view message) const noexcept {
   write_line(osm.log, OSM_LOG_ERROR, "error: ", message);
 }
 
-void Host::log_failure(std::string_view task, const char* cause) const noexcept {
+void Daemon::log_failure(std::string_view task, const char* cause) const noexcept {
   try {
     error(std::string(task) + " failed: " + cause);
   } catch (const std::exception&) {
@@ -37,7 +37,7 @@ void Host::log_failure(std::string_view task, const char* cause) const noexcept 
   }
 }
 
-std::filesystem::path Host::cache_dir() const {
+std::filesystem::path Daemon::cache_dir() const {
   const char* folder = std::getenv("OSM_CACHE_DIR");
   return folder != nullptr && *folder != '\0' ? folder : OSM_DEFAULT_CACHE_DIR;
 }

@@ -12,7 +12,7 @@
 namespace osmlash {
 
 // What every feature is given. It outlives them all.
-struct Host {
+struct Daemon {
   osm_opensm_t& osm;
   Options options;
 
@@ -55,8 +55,8 @@ class Feature {
 };
 
 // Each returns null if its option turns it off.
-std::unique_ptr<Feature> make_partition_guard(const Host& host);
-std::unique_ptr<Feature> make_loopback_keeper(const Host& host);
-std::unique_ptr<Feature> make_lash_engine(const Host& host);
+std::unique_ptr<Feature> make_partition_guard(const Daemon& daemon);
+std::unique_ptr<Feature> make_loopback_keeper(const Daemon& daemon);
+std::unique_ptr<Feature> make_lash_engine(const Daemon& daemon);
 
 }  // namespace osmlash

@@ -53,12 +53,12 @@ const char* file_of(const osm_subn_opt_t& options) {
 
 class PartitionGuard : public Feature {
  public:
-  explicit PartitionGuard(const Host& host)
-      : host_(host), guard_(file_of(host.osm.subn.opt), host.cache_dir()) {
-    if (host.options.partitions != PartitionPolicy::Repair) return;
+  explicit PartitionGuard(const Daemon& daemon)
+      : daemon_(daemon), guard_(file_of(daemon.osm.subn.opt), daemon.cache_dir()) {
+    if (daemon.options.partitions != PartitionPolicy::Repair) return;
     // A standby never parses the file, yet needs a last good one for the day that it takes over.
     const qos::Subnet undiscovered{IB_MAX_RATE, {}, {}, {}};
-    copy_.emplace(host.osm.subn.opt, guard_.repair(undiscovered).for_opensm);
+    copy_.emplace(daemon.osm.subn.opt, guard_.repair(undiscovered).for_opensm);
   }
 
   void on_event(osm_epi_event_id_t event) override {
@@ -73,31 +73,31 @@ class PartitionGuard : public Feature {
   std::vector<qos::Note> repair(PartitionCopy& copy) {
     // First, so that the previous copy stays in force if anything below throws.
     copy.point_opensm_at_copy();
-    qos::Decision decision = guard_.repair(subnet_of(host_.osm));
+    qos::Decision decision = guard_.repair(subnet_of(daemon_.osm));
     copy.replace(decision.for_opensm);
-    const SubnetLock lock(host_.osm);
-    update_groups(host_.osm, decision);
+    const SubnetLock lock(daemon_.osm);
+    update_groups(daemon_.osm, decision);
     return std::move(decision.notes);
   }
 
   std::vector<qos::Note> warn() {
-    qos::Decision decision = guard_.warn(subnet_of(host_.osm));
-    const SubnetLock lock(host_.osm);
-    note_outdated_groups(host_.osm, decision);
+    qos::Decision decision = guard_.warn(subnet_of(daemon_.osm));
+    const SubnetLock lock(daemon_.osm);
+    note_outdated_groups(daemon_.osm, decision);
     return std::move(decision.notes);
   }
 
   void log_what_is_new(const std::vector<qos::Note>& notes) {
     for (const qos::Note& note : notes) {
       if (logged_.contains(note)) continue;
-      if (note.level == qos::Level::Info) host_.info(note.text);
-      if (note.level == qos::Level::Warning) host_.warn(note.text);
-      if (note.level == qos::Level::Error) host_.error(note.text);
+      if (note.level == qos::Level::Info) daemon_.info(note.text);
+      if (note.level == qos::Level::Warning) daemon_.warn(note.text);
+      if (note.level == qos::Level::Error) daemon_.error(note.text);
     }
     logged_ = {notes.begin(), notes.end()};
   }
 
-  const Host& host_;
+  const Daemon& daemon_;
   qos::Guard guard_;
   std::optional<PartitionCopy> copy_;  // none: only warn
   std::set<qos::Note> logged_;         // what held at the previous sweep
@@ -105,9 +105,9 @@ class PartitionGuard : public Feature {
 
 }  // namespace
 
-std::unique_ptr<Feature> make_partition_guard(const Host& host) {
-  if (host.options.partitions == PartitionPolicy::Off) return nullptr;
-  return std::make_unique<PartitionGuard>(host);
+std::unique_ptr<Feature> make_partition_guard(const Daemon& daemon) {
+  if (daemon.options.partitions == PartitionPolicy::Off) return nullptr;
+  return std::make_unique<PartitionGuard>(daemon);
 }
 
 }  // namespace osmlash

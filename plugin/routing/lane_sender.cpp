@@ -185,7 +185,7 @@ std::vector<Packet> next_batch(osm_opensm_t& osm, const Plan& plan, const LaneTa
 }  // namespace
 
 void LaneSender::send(const Plan& plan, const LaneTables& tables) {
-  osm_opensm_t& osm = host_.osm;
+  osm_opensm_t& osm = daemon_.osm;
   if (osm.subn.opt.qos != 0) {
     // OpenSM has sent our tables. It folds them onto the VLs that a port operated before this
     // sweep, so some may still be wrong. And if QoS is turned off, the operator's tables must go.
@@ -218,7 +218,7 @@ void LaneSender::send(const Plan& plan, const LaneTables& tables) {
       // must not keep the subnet in error for ever.
       if (++failed_sweeps_ <= limits::table_retry_sweeps)
         osm.subn.subnet_initialization_error = TRUE;
-      host_.error(fmt::format(
+      daemon_.error(fmt::format(
           "{} nodes, among them \"{}\", did not take their SL2VL or arbitration tables; traffic "
           "through them is unprotected until a later sweep succeeds",
           served.size(), plan.fabric.nodes[served.front()].name));
@@ -233,7 +233,7 @@ void LaneSender::send(const Plan& plan, const LaneTables& tables) {
 // One VL needs no tables, unless an earlier subnet manager left some that drop its traffic. Those
 // would be on every switch, so it is enough to ask a few.
 bool LaneSender::finds_leftover_tables(const Plan& plan) {
-  osm_opensm_t& osm = host_.osm;
+  osm_opensm_t& osm = daemon_.osm;
   if (probed_ && osm.subn.first_time_master_sweep == 0) return false;
   probed_ = true;
   const auto for_each_probe = [&](const auto& visit) {
@@ -270,7 +270,7 @@ bool LaneSender::finds_leftover_tables(const Plan& plan) {
 
 // The cache starts as zeros, which are also a table, and it outlives the reset of a port.
 void LaneSender::mark_unknown_tables(const Plan& plan) {
-  osm_opensm_t& osm = host_.osm;
+  osm_opensm_t& osm = daemon_.osm;
   const SubnetLock lock(osm);
   std::set<std::pair<Guid, PortNumber>> present;
   for (const Node& node : plan.fabric.nodes) {

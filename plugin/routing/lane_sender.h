@@ -13,7 +13,7 @@ namespace osmlash {
 
 class LaneSender {
  public:
-  explicit LaneSender(const Host& host) : host_(host) {}
+  explicit LaneSender(const Daemon& daemon) : daemon_(daemon) {}
 
   // On the sweeper thread, without the subnet's lock. Returns when the devices have answered.
   void send(const Plan& plan, const LaneTables& tables);
@@ -22,7 +22,7 @@ class LaneSender {
   bool finds_leftover_tables(const Plan& plan);
   void mark_unknown_tables(const Plan& plan);
 
-  const Host& host_;
+  const Daemon& daemon_;
   unsigned failed_sweeps_ = 0;
   bool probed_ = false;
   bool in_charge_ = false;  // the devices hold tables that we must keep right

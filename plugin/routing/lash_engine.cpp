@@ -12,11 +12,11 @@ namespace {
 
 class LashEngine final : public Feature {
  public:
-  explicit LashEngine(const Host& host)
-      : host_(host),
-        keeper_(host),
-        sender_(host),
-        status_(make_status_writer(host, [this] { return plan_in_force(); })) {}
+  explicit LashEngine(const Daemon& daemon)
+      : daemon_(daemon),
+        keeper_(daemon),
+        sender_(daemon),
+        status_(make_status_writer(daemon, [this] { return plan_in_force(); })) {}
 
   void on_event(osm_epi_event_id_t event) override {
     if (event == OSM_EVENT_ID_HEAVY_SWEEP_START) start_sweep();
@@ -31,13 +31,13 @@ class LashEngine final : public Feature {
 
   // Null while another engine routes.
   const Plan* plan_in_force() const {
-    const osm_routing_engine* used = host_.osm.routing_engine_used;
+    const osm_routing_engine* used = daemon_.osm.routing_engine_used;
     const bool ours = used != nullptr && used->context == this;
-    return ours && cl_qmap_count(&host_.osm.subn.sw_guid_tbl) > 0 ? keeper_.current() : nullptr;
+    return ours && cl_qmap_count(&daemon_.osm.subn.sw_guid_tbl) > 0 ? keeper_.current() : nullptr;
   }
 
   void start_sweep() {
-    osm_opensm_t& osm = host_.osm;
+    osm_opensm_t& osm = daemon_.osm;
     const SubnetLock lock(osm);
     for (auto* engine = osm.routing_engine_list; engine != nullptr; engine = engine->next) {
       if (engine->type == OSM_ROUTING_ENGINE_TYPE_LASH && engine->context != this)
@@ -61,13 +61,13 @@ class LashEngine final : public Feature {
   }
 
   bool route() noexcept {
-    osm_opensm_t& osm = host_.osm;
+    osm_opensm_t& osm = daemon_.osm;
     if (osm.subn.first_time_master_sweep != 0 && std::exchange(was_master_, false)) {
       keeper_.distrust();
     }
     // Routing without a discovery before it is the console's "reroute".
     const bool rebalance = !std::exchange(discovered_, false);
-    const bool routed = host_.guarded("routing", [&] {
+    const bool routed = daemon_.guarded("routing", [&] {
       tables_.reset();
       keeper_.route(rebalance);
       tables_.emplace(*keeper_.current());
@@ -86,10 +86,10 @@ class LashEngine final : public Feature {
 
   // A "reroute" leaves the multicast trees alone, but the old ones may not suit the new routes.
   void request_multicast_routing() const {
-    osm_subn_t& subnet = host_.osm.subn;
+    osm_subn_t& subnet = daemon_.osm.subn;
     for (unsigned mlid = IB_LID_MCAST_START_HO; mlid <= subnet.max_mcast_lid_ho; ++mlid) {
       if (subnet.mboxes[mlid - IB_LID_MCAST_START_HO] == nullptr) continue;
-      osm_sm_reroute_mlid(&host_.osm.sm, cl_hton16(static_cast<std::uint16_t>(mlid)));
+      osm_sm_reroute_mlid(&daemon_.osm.sm, cl_hton16(static_cast<std::uint16_t>(mlid)));
     }
   }
 
@@ -111,8 +111,8 @@ class LashEngine final : public Feature {
   static ib_api_status_t build_multicast_tree(void* context, osm_mgrp_box_t* groups) noexcept {
     const LashEngine& engine = self(context);
     const Plan* plan = engine.keeper_.current();
-    const bool built = plan != nullptr && engine.host_.guarded("multicast routing", [&] {
-      publish_multicast(engine.host_.osm, *plan, *groups);
+    const bool built = plan != nullptr && engine.daemon_.guarded("multicast routing", [&] {
+      publish_multicast(engine.daemon_.osm, *plan, *groups);
     });
     return built ? IB_SUCCESS : IB_ERROR;
   }
@@ -130,7 +130,7 @@ class LashEngine final : public Feature {
                                  ib_vl_arb_table_t* table, unsigned /*length*/,
                                  unsigned block) noexcept {
     const LashEngine& engine = self(context);
-    engine.host_.guarded("making an arbitration table", [&] {
+    engine.daemon_.guarded("making an arbitration table", [&] {
       if (!engine.tables_) return;
       if (const auto port = engine.tables_->find(*physp)) {
         *table = engine.tables_->arbitration(*port, *physp, block);
@@ -138,7 +138,7 @@ class LashEngine final : public Feature {
     });
   }
 
-  const Host& host_;
+  const Daemon& daemon_;
   PlanKeeper keeper_;
   LaneSender sender_;
   std::unique_ptr<Feature> status_;
@@ -150,8 +150,8 @@ class LashEngine final : public Feature {
 
 }  // namespace
 
-std::unique_ptr<Feature> make_lash_engine(const Host& host) {
-  return std::make_unique<LashEngine>(host);
+std::unique_ptr<Feature> make_lash_engine(const Daemon& daemon) {
+  return std::make_unique<LashEngine>(daemon);
 }
 
 }  // namespace osmlash

@@ -36,18 +36,18 @@ Fabric routable_fabric(osm_opensm_t& osm) {
 
 void PlanKeeper::route(bool rebalance) {
   const auto start = std::chrono::steady_clock::now();
-  osm_opensm_t& osm = host_.osm;
+  osm_opensm_t& osm = daemon_.osm;
   rebalance = takes_rebalance_request() || rebalance;
   const Plan* previous = trusted_ && !rebalance ? plan_.get() : nullptr;
   const std::optional<StoredPlan> stored = trusted_ || rebalance ? std::nullopt : load();
-  const PlanRequest request = current_request(host_);
+  const PlanRequest request = current_request(daemon_);
   auto plan = std::make_unique<Plan>(routable_fabric(osm));
 
   const auto complete = [&] {
     if (!stored) {
       complete_plan(*plan, request, previous);
     } else if (resume_plan(*plan, request, *stored)) {
-      host_.info(fmt::format("keeping the SLs stored in {}", state_file));
+      daemon_.info(fmt::format("keeping the SLs stored in {}", state_file));
     }
   };
   // New hop tables are larger than all our data, so they wait for the memory that routing frees.
@@ -70,16 +70,16 @@ void PlanKeeper::route(bool rebalance) {
 
 bool PlanKeeper::takes_rebalance_request() const {
   std::error_code ignored;
-  return std::filesystem::remove(host_.cache_dir() / rebalance_file, ignored);
+  return std::filesystem::remove(daemon_.cache_dir() / rebalance_file, ignored);
 }
 
 std::optional<StoredPlan> PlanKeeper::load() const {
-  const std::filesystem::path path = host_.cache_dir() / state_file;
+  const std::filesystem::path path = daemon_.cache_dir() / state_file;
   try {
     if (!std::filesystem::is_regular_file(path)) return std::nullopt;
     return decode_plan(read_file(path, limits::max_state_bytes));
   } catch (const std::exception& problem) {
-    host_.warn(fmt::format("ignoring {}: {}", path.string(), problem.what()));
+    daemon_.warn(fmt::format("ignoring {}: {}", path.string(), problem.what()));
     return std::nullopt;
   }
 }
@@ -87,34 +87,34 @@ std::optional<StoredPlan> PlanKeeper::load() const {
 void PlanKeeper::store() {
   if (!plan_ || !unstored_ || plan_->makeshift) return;
   try {
-    write_file_atomically(host_.cache_dir() / state_file,
-                          encode_plan(*plan_, current_request(host_)));
+    write_file_atomically(daemon_.cache_dir() / state_file,
+                          encode_plan(*plan_, current_request(daemon_)));
     unstored_ = store_failed_ = false;
   } catch (const std::exception& problem) {
     if (std::exchange(store_failed_, true)) return;
-    host_.warn(fmt::format("{}; a restart may change SLs", problem.what()));
+    daemon_.warn(fmt::format("{}; a restart may change SLs", problem.what()));
   }
 }
 
 // What the last plan has already said is not said again.
 void PlanKeeper::report(const Plan& plan, bool same_cabling) const {
-  for (const std::string& error : plan.errors) host_.error(error);
+  for (const std::string& error : plan.errors) daemon_.error(error);
   for (const std::string& warning : plan.warnings) {
-    if (!plan_ || std::ranges::count(plan_->warnings, warning) == 0) host_.warn(warning);
+    if (!plan_ || std::ranges::count(plan_->warnings, warning) == 0) daemon_.warn(warning);
   }
   const char* verb = "routed";
   if (plan.repaired) verb = same_cabling && plan.moved_entries == 0 ? "kept" : "repaired";
-  host_.info(fmt::format(
+  daemon_.info(fmt::format(
       "{} {} switches and {} hosts on {} VLs, {} SLs ({}) in {:.3f} s{}", verb,
       plan.graph.switches.size(), plan.graph.host_count, plan.vl_count, plan.layer_count,
       name_of(plan.layer_count > 1 ? Clients::PathSl : Clients::AnySl), plan.seconds,
       plan.moved_entries > 0 ? fmt::format(", moving {} entries", plan.moved_entries) : ""));
   if (plan.rebalance_advised && !(plan_ && plan_->rebalance_advised)) {
-    host_.warn(fmt::format(
+    daemon_.warn(fmt::format(
         "much has changed since the last full routing, and a rebalance is worth it; it moves most "
         "routes{}. To ask for one, create {} and send opensm SIGHUP",
         plan.layer_count > 1 ? " and changes SLs" : "",
-        (host_.cache_dir() / rebalance_file).string()));
+        (daemon_.cache_dir() / rebalance_file).string()));
   }
 }
 

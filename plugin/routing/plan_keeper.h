@@ -10,7 +10,7 @@ namespace osmlash {
 
 class PlanKeeper {
  public:
-  explicit PlanKeeper(const Host& host) : host_(host) {}
+  explicit PlanKeeper(const Daemon& daemon) : daemon_(daemon) {}
 
   // Null before the first routing. It changes only under the subnet's exclusive lock.
   const Plan* current() const { return plan_.get(); }
@@ -28,7 +28,7 @@ class PlanKeeper {
   std::optional<StoredPlan> load() const;
   void report(const Plan& plan, bool same_cabling) const;
 
-  const Host& host_;
+  const Daemon& daemon_;
   std::unique_ptr<Plan> plan_;
   bool trusted_ = false;
   bool unstored_ = false;

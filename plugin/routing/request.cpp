@@ -21,9 +21,9 @@ PortQos port_qos(const osm_qos_options_t& own, const osm_qos_options_t& common,
 
 }  // namespace
 
-PlanRequest current_request(const Host& host) {
-  const osm_subn_opt_t& opensm = host.osm.subn.opt;
-  PlanRequest request{host.options.max_vls, host.options.clients, host.options.threads,
+PlanRequest current_request(const Daemon& daemon) {
+  const osm_subn_opt_t& opensm = daemon.osm.subn.opt;
+  PlanRequest request{daemon.options.max_vls, daemon.options.clients, daemon.options.threads,
                       opensm.lash_start_vl};
   if (opensm.qos != 0) {
     request.qos = {port_qos(opensm.qos_swe_options, opensm.qos_options, "qos_swe_"),

@@ -6,6 +6,6 @@
 namespace osmlash {
 
 // Our options and OpenSM's, some of which SIGHUP can change.
-PlanRequest current_request(const Host& host);
+PlanRequest current_request(const Daemon& daemon);
 
 }  // namespace osmlash

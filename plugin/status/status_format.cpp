@@ -53,7 +53,7 @@ std::string status_as_prometheus(const Status& status) {
   add("subnet_up", status.subnet_up, "1 if the last sweep brought the subnet up.");
   add("sweeps_total", status.sweeps, "Heavy sweeps since OpenSM started.");
   add("switches", status.switches, "Switches in the subnet.");
-  add("hosts", status.hosts, "Host ports in the subnet.");
+  add("hosts", status.hosts, "Daemon ports in the subnet.");
   add("routed", status.plan != nullptr, "1 if the routing in force is that of osmlash.");
   if (status.plan == nullptr) return text;
   const Plan& plan = *status.plan;

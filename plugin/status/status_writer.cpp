@@ -26,8 +26,8 @@ const char* name_of_state(std::uint8_t sm_state) {
 
 class StatusWriter final : public Feature {
  public:
-  StatusWriter(const Host& host, std::function<const Plan*()> current_plan)
-      : host_(host), current_plan_(std::move(current_plan)) {}
+  StatusWriter(const Daemon& daemon, std::function<const Plan*()> current_plan)
+      : daemon_(daemon), current_plan_(std::move(current_plan)) {}
 
   void on_event(osm_epi_event_id_t event) override {
     switch (event) {
@@ -55,15 +55,15 @@ class StatusWriter final : public Feature {
   // OpenSM raises SUBNET_UP after a sweep with errors too, but dumps nothing then.
   void finish_sweep() {
     sweeping_ = false;
-    const bool up = host_.osm.subn.subnet_initialization_error == FALSE;
-    if (up && osm_log_is_active(&host_.osm.log, OSM_LOG_ROUTING) != FALSE) write_lanes();
+    const bool up = daemon_.osm.subn.subnet_initialization_error == FALSE;
+    if (up && osm_log_is_active(&daemon_.osm.log, OSM_LOG_ROUTING) != FALSE) write_lanes();
     write_status(up);
   }
 
   Status gather(bool up) const {
-    const SubnetLock lock(host_.osm);
-    const osm_subn_t& subnet = host_.osm.subn;
-    const osm_routing_engine* engine = host_.osm.routing_engine_used;
+    const SubnetLock lock(daemon_.osm);
+    const osm_subn_t& subnet = daemon_.osm.subn;
+    const osm_routing_engine* engine = daemon_.osm.routing_engine_used;
     const bool is_master = subnet.sm_state == IB_SMINFO_STATE_MASTER;
     Status status;
     status.time = std::time(nullptr);
@@ -82,8 +82,8 @@ class StatusWriter final : public Feature {
     try_writing(status_failure_, [&] {
       Status status = gather(up);
       if (!status.engine.empty()) status.plan = current_plan_();
-      const std::string& chosen = host_.options.status_dir;
-      const auto folder = chosen.empty() ? host_.cache_dir() : std::filesystem::path(chosen);
+      const std::string& chosen = daemon_.options.status_dir;
+      const auto folder = chosen.empty() ? daemon_.cache_dir() : std::filesystem::path(chosen);
       write_file_atomically(folder / "osmlash-status.json", status_as_json(status));
       write_file_atomically(folder / "osmlash.prom", status_as_prometheus(status));
     });
@@ -94,10 +94,10 @@ class StatusWriter final : public Feature {
       std::filesystem::path folder;
       std::string text;
       {
-        const SubnetLock lock(host_.osm);
-        if (host_.osm.subn.opt.dump_files_dir == nullptr) return;
-        folder = host_.osm.subn.opt.dump_files_dir;
-        text = format_lanes_in_force(host_.osm);
+        const SubnetLock lock(daemon_.osm);
+        if (daemon_.osm.subn.opt.dump_files_dir == nullptr) return;
+        folder = daemon_.osm.subn.opt.dump_files_dir;
+        text = format_lanes_in_force(daemon_.osm);
       }
       write_file_atomically(folder / dump::lanes_file, text);
     });
@@ -110,11 +110,12 @@ class StatusWriter final : public Feature {
       write();
       last_failure.clear();
     } catch (const std::exception& problem) {
-      if (std::exchange(last_failure, problem.what()) != problem.what()) host_.warn(problem.what());
+      if (std::exchange(last_failure, problem.what()) != problem.what())
+        daemon_.warn(problem.what());
     }
   }
 
-  const Host& host_;
+  const Daemon& daemon_;
   std::function<const Plan*()> current_plan_;
   std::uint64_t sweeps_ = 0;
   bool sweeping_ = false;
@@ -124,9 +125,9 @@ class StatusWriter final : public Feature {
 
 }  // namespace
 
-std::unique_ptr<Feature> make_status_writer(const Host& host,
+std::unique_ptr<Feature> make_status_writer(const Daemon& daemon,
                                             std::function<const Plan*()> current_plan) {
-  return std::make_unique<StatusWriter>(host, std::move(current_plan));
+  return std::make_unique<StatusWriter>(daemon, std::move(current_plan));
 }
 
 }  // namespace osmlash
