@@ -9,4 +9,9 @@ namespace osmlash {
 // exception. If the system grants no thread, the calls run one after another.
 void run_in_parallel(std::size_t count, const std::function<void(std::size_t)>& work);
 
+// Calls work(thread, task) once for each task below `tasks`, on `threads` threads. Each takes the
+// next task when it is free, so a result must not depend on which thread does what.
+void share_tasks(std::size_t tasks, std::size_t threads,
+                 const std::function<void(std::size_t, std::size_t)>& work);
+
 }  // namespace osmlash

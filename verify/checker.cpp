@@ -1,10 +1,12 @@
-// The traffic is pushed down the tree of each LID as sets of SLs, and leaves its mark in a table of
-// turns. That table is expanded once into waits between buffers, which are searched for a cycle.
+// Block by block of LIDs: finds the switches that deliver, and lets their traffic flow. Then
+// searches the channel dependency graph for a cycle.
 #include "verify/checker.h"
 
 #include "base/limits.h"
 #include "verify/credit_loop.h"
 #include "verify/describe.h"
+#include "verify/witnesses.h"
+#include "verify/workers.h"
 
 namespace osmlash {
 
@@ -12,46 +14,90 @@ using namespace verify;
 
 namespace {
 
-void add_multicast(const Lanes& lanes, Flow& flow) {
-  const SwitchGraph& graph = lanes.graph;
-  const TurnVisitor mark = [&](LinkId id, unsigned row, SlSet classes, PortNumber out) {
-    const Link& link = graph.links[id];
-    const Switch& sw = graph.switches[link.to];
-    const LinkId onward = sw.link_at[out];
-    const unsigned out_index = onward == no_link ? sw.link_count : raw(onward) - sw.first_link;
-    flow.turns.rows(link.to, raw(link.reverse) - sw.first_link, out_index)[row] |= classes;
-  };
-  for (const MulticastTree& tree : lanes.tables.multicast) {
-    flow_multicast(lanes, tree, flow.drops, mark);
+struct Losses {
+  std::uint64_t pairs = 0;
+  std::vector<LidPair> examples;
+};
+
+void name_lost_pairs(const Subnet& subnet, SwitchId sw, Destination to, Losses& losses) {
+  for (const Endpoint& source : subnet.graph.endpoints_at(sw)) {
+    if (losses.examples.size() == limits::max_examples) return;
+    if (&source == to.end || !subnet.lanes.takes_part(source)) continue;
+    losses.examples.push_back({source.base_lid, to.lid});
   }
 }
 
-// The turn table is freed on return, before the search needs its own memory.
-Waits run_traffic(const Lanes& lanes, const Wiring& wiring, unsigned threads, Verdict& verdict) {
-  Flow flow = flow_unicast(lanes, wiring, threads);
-  if (lanes.traffic.with_multicast) add_multicast(lanes, flow);
-  verdict.lost_pairs = flow.lost_pairs;
-  verdict.lost_examples = flow.lost_examples;
-  verdict.dropped_turns = flow.drops.by_port.size();
-  for (const auto& [port, drop] : flow.drops.by_port) {
-    if (verdict.drop_examples.size() == limits::max_examples) break;
-    verdict.drop_examples.push_back(describe_drop(lanes, port, drop));
+Losses count_losses(const Subnet& subnet, std::span<const Destination> block,
+                    const LidsBySwitch& undelivered) {
+  Losses losses;
+  if (std::ranges::none_of(undelivered, &LidSet::any)) return losses;
+  LidsBySwitch of_island(undelivered.size());
+  for (std::size_t at = 0; at < block.size(); ++at) {
+    of_island[subnet.order.island_of(block[at].end->at)].insert(at);
   }
-  return list_waits(lanes, flow.turns);
+  LidSet lost;
+  for (const SwitchId id : undelivered.ids()) {
+    const Switch& sw = subnet.graph.switches[id];
+    const unsigned senders =
+        subnet.lanes.traffic.with_switches ? sw.endpoint_count : sw.adapter_count;
+    const LidSet here = undelivered[id] & of_island[subnet.order.island_of(id)];
+    losses.pairs += here.size() * senders;
+    if (senders > 0) lost |= here;
+  }
+  for (std::size_t at = 0; at < block.size(); ++at) {
+    const SwitchId home = block[at].end->at;
+    if (undelivered[home].contains(at)) --losses.pairs;  // it does not send to itself
+    if (!lost.contains(at) || losses.examples.size() == limits::max_examples) continue;
+    for (const SwitchId sw : undelivered.ids()) {
+      if (undelivered[sw].contains(at) &&
+          subnet.order.island_of(sw) == subnet.order.island_of(home)) {
+        name_lost_pairs(subnet, sw, block[at], losses);
+      }
+    }
+  }
+  return losses;
+}
+
+// The workers' memory is freed on return, before the search needs its own.
+Verdict run_traffic(const Subnet& subnet, unsigned threads, DependencyGraph& dependencies) {
+  std::vector<Losses> losses(block_count(subnet.destinations));
+  Workers workers(subnet, threads);
+  workers.follow(subnet.destinations, dependencies, [&](Worker& worker, std::size_t number) {
+    const LidsBySwitch undelivered = worker.block.undelivered();
+    losses[number] = count_losses(subnet, worker.block.destinations(), undelivered);
+    worker.flow.send(worker.block, undelivered, dependencies);
+  });
+
+  Verdict verdict;
+  for (const Losses& in_block : losses) {
+    verdict.lost_pairs += in_block.pairs;
+    for (const LidPair pair : in_block.examples) {
+      if (verdict.lost_examples.size() < limits::max_examples)
+        verdict.lost_examples.push_back(pair);
+    }
+  }
+  Drops drops;
+  workers.for_each_flow([&](const Flow& flow) {
+    verdict.vls_used |= flow.vls_used;
+    drops.merge(flow.drops);
+  });
+  verdict.dropped_turns = drops.by_port.size();
+  for (const auto& [port, drop] : drops.by_port) {
+    if (verdict.drop_examples.size() == limits::max_examples) break;
+    verdict.drop_examples.push_back(describe_drop(subnet.lanes, port, drop));
+  }
+  return verdict;
 }
 
 }  // namespace
 
 Verdict check(const Fabric& fabric, const SwitchGraph& graph, const Tables& tables,
               const Traffic& traffic, unsigned threads) {
-  require_matching_shape(graph, tables);
-  const Lanes lanes(fabric, graph, tables, traffic);
-  const Wiring wiring(graph);
-  Verdict verdict;
-  Waits waits = run_traffic(lanes, wiring, threads, verdict);
-  verdict.vls_used = waits.vls_used;
-  verdict.loop = find_credit_loop(std::move(waits));
-  find_witnesses(lanes, wiring, verdict.loop);
+  const Subnet subnet(fabric, graph, tables, traffic);
+  DependencyGraph dependencies(graph, subnet.channels);
+  Verdict verdict = run_traffic(subnet, threads, dependencies);
+  verdict.loop = find_credit_loop(dependencies);
+  find_witnesses(subnet.lanes, verdict.loop);
   return verdict;
 }
 

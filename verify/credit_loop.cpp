@@ -1,88 +1,102 @@
+// The searches take 64 dependencies at a time, so their cost follows the number of channels.
 #include "verify/credit_loop.h"
 
 #include <algorithm>
-#include <boost/graph/breadth_first_search.hpp>
-#include <boost/graph/compressed_sparse_row_graph.hpp>
-#include <boost/graph/depth_first_search.hpp>
 
 #include "base/limits.h"
 
 namespace osmlash::verify {
 namespace {
 
-// An edge leads from a buffer to one that waits for it.
-using Buffer = std::uint32_t;
-using Graph = boost::compressed_sparse_row_graph<boost::directedS, boost::no_property,
-                                                 boost::no_property, boost::no_property, Buffer>;
-using Edge = Graph::edge_descriptor;
+using ChannelSet = IdVector<Vl, LinkSet>;
 
-// The target of a back edge is on a cycle.
-struct BackEdgeTargets : boost::default_dfs_visitor {
-  std::vector<bool>* on_cycle;
-  void back_edge(Edge edge, const Graph& graph) const { (*on_cycle)[target(edge, graph)] = true; }
-};
-
-struct WayBack : boost::default_bfs_visitor {
-  struct Closed {};
-  Buffer start;
-  std::vector<Buffer>* reached_from;
-  void tree_edge(Edge edge, const Graph& graph) const {
-    (*reached_from)[target(edge, graph)] = source(edge, graph);
-  }
-  void examine_edge(Edge edge, const Graph& graph) const {
-    if (target(edge, graph) != start) return;
-    tree_edge(edge, graph);
-    throw Closed{};  // Boost.Graph's way to end a search
-  }
-};
-
-auto colors_in(std::vector<boost::default_color_type>& colors, const Graph& graph) {
-  colors.resize(num_vertices(graph));
-  return boost::make_iterator_property_map(colors.begin(), get(boost::vertex_index, graph));
+ChannelSet no_channels(const DependencyGraph& dependencies) {
+  ChannelSet none(raw(drop_vl), LinkSet(dependencies.switch_graph()));
+  return none;
 }
 
-// In the order in which they wait for each other.
-std::vector<Buffer> shortest_cycle_through(const Graph& graph, Buffer start) {
-  std::vector<Buffer> reached_from(num_vertices(graph));
-  std::vector<boost::default_color_type> colors;
-  std::vector<Buffer> cycle;
-  try {
-    boost::queue<Buffer> queue;
-    boost::breadth_first_search(graph, start, queue, WayBack{{}, start, &reached_from},
-                                colors_in(colors, graph));
-  } catch (const WayBack::Closed&) {
-    for (Buffer at = start; cycle.empty() || at != start; at = reached_from[at])
-      cycle.push_back(at);
+// The first channel on which `held` depends that is in the set, or with `inside` false, is not.
+std::optional<Channel> first_wanted(const DependencyGraph& dependencies, Channel held,
+                                    const ChannelSet& set, bool inside) {
+  const SwitchGraph& graph = dependencies.switch_graph();
+  const SwitchId at = graph.links[held.link].to;
+  for (unsigned vls = dependencies.wanted_after(held.vl); vls != 0; vls &= vls - 1) {
+    const auto vl = static_cast<Vl>(std::countr_zero(vls));
+    const auto wanted = dependencies.links_wanted(held, vl);
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      const std::uint64_t members = set[vl].word(at, i);
+      const LinkWord found{i, wanted[i] & (inside ? members : ~members)};
+      if (found.bits == 0) continue;
+      const auto bit = static_cast<std::size_t>(std::countr_zero(found.bits));
+      return Channel{found.link(graph.switches[at], bit), vl};
+    }
   }
-  return cycle;
+  return std::nullopt;
+}
+
+// The targets of the first back edges of a depth-first search.
+std::vector<Channel> channels_on_cycles(const DependencyGraph& dependencies) {
+  ChannelSet seen = no_channels(dependencies);
+  ChannelSet on_path = seen;
+  std::vector<Channel> path;
+  std::vector<Channel> found;
+  const auto enter = [&](Channel channel) {
+    if (!seen[channel.vl].insert(channel.link)) return;
+    on_path[channel.vl].insert(channel.link);
+    path.push_back(channel);
+    const auto back = first_wanted(dependencies, channel, on_path, true);
+    if (!back || found.size() == limits::max_loop_searches) return;
+    if (std::ranges::find(found, *back) == found.end()) found.push_back(*back);
+  };
+  for (const Vl vl : seen.ids()) {
+    if (dependencies.wanted_after(vl) == 0) continue;
+    for (const LinkId link : dependencies.switch_graph().links.ids()) {
+      for (enter({link, vl}); !path.empty();) {
+        if (const auto next = first_wanted(dependencies, path.back(), seen, false)) {
+          enter(*next);
+        } else {
+          on_path[path.back().vl].erase(path.back().link);
+          path.pop_back();
+        }
+      }
+    }
+  }
+  return found;
+}
+
+// A breadth-first search. There must be such a cycle.
+std::vector<LoopStep> shortest_cycle_through(const DependencyGraph& dependencies, Channel start) {
+  struct Reached {
+    Channel channel;
+    std::size_t from;
+  };
+  ChannelSet seen = no_channels(dependencies);
+  std::vector<Reached> queue{{start, 0}};
+  for (std::size_t i = 0;; ++i) {
+    while (const auto next = first_wanted(dependencies, queue.at(i).channel, seen, false)) {
+      seen[next->vl].insert(next->link);
+      queue.push_back({*next, i});
+      if (*next != start) continue;
+      std::vector<LoopStep> cycle;
+      for (std::size_t at = queue.size() - 1; at != 0;) {
+        at = queue[at].from;
+        cycle.push_back({queue[at].channel.link, queue[at].channel.vl, {}, {}});
+      }
+      std::ranges::reverse(cycle);
+      return cycle;
+    }
+  }
 }
 
 }  // namespace
 
-std::vector<LoopStep> find_credit_loop(Waits waits) {
-  auto& edges = waits.wanted_and_held;
-  if (edges.empty()) return {};
-  const Graph graph(boost::edges_are_sorted, edges.begin(), edges.end(),
-                    static_cast<Buffer>(waits.buffer_count), static_cast<Buffer>(edges.size()));
-  edges.clear();
-  std::vector<bool> on_cycle(waits.buffer_count);
-  std::vector<boost::default_color_type> colors;
-  boost::depth_first_search(graph, BackEdgeTargets{{}, &on_cycle}, colors_in(colors, graph));
-
-  std::vector<Buffer> shortest;
-  std::size_t searches = 0;
-  for (Buffer start = 0; start < on_cycle.size() && searches < limits::max_loop_searches; ++start) {
-    if (!on_cycle[start]) continue;
-    std::vector<Buffer> cycle = shortest_cycle_through(graph, start);
-    if (searches++ == 0 || cycle.size() < shortest.size()) shortest = std::move(cycle);
+std::vector<LoopStep> find_credit_loop(const DependencyGraph& dependencies) {
+  std::vector<LoopStep> shortest;
+  for (const Channel start : channels_on_cycles(dependencies)) {
+    std::vector<LoopStep> cycle = shortest_cycle_through(dependencies, start);
+    if (shortest.empty() || cycle.size() < shortest.size()) shortest = std::move(cycle);
   }
-  std::vector<LoopStep> loop;
-  loop.reserve(shortest.size());
-  for (const Buffer buffer : shortest) {
-    const auto vl = static_cast<Vl>(buffer & ((1U << waits.vl_bits) - 1));
-    loop.push_back({LinkId{buffer >> waits.vl_bits}, vl, {}, {}});
-  }
-  return loop;
+  return shortest;
 }
 
 }  // namespace osmlash::verify

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "verify/update_checker.h"
 
 namespace osmlash {
 
@@ -13,10 +14,12 @@ using namespace verify;
 namespace {
 
 // Names need not be unique, so the GUID goes with them.
+std::string label(const Node& node) {
+  return fmt::format("\"{}\" ({:#018x})", printable(node.name), raw(node.guid));
+}
+
 std::string label(const Fabric& fabric, PortRef at) {
-  const Node& node = fabric.nodes[at.node];
-  return fmt::format("\"{}\" ({:#018x}) port {}", printable(node.name), raw(node.guid),
-                     raw(at.port));
+  return fmt::format("{} port {}", label(fabric.nodes[at.node]), raw(at.port));
 }
 
 std::string label(const Fabric& fabric, const SwitchGraph& graph, Lid lid) {
@@ -55,6 +58,14 @@ std::string describe_step(const Fabric& fabric, const SwitchGraph& graph, const 
   return line;
 }
 
+void describe_loop(const Fabric& fabric, const SwitchGraph& graph,
+                   const std::vector<LoopStep>& loop, std::vector<std::string>& lines) {
+  if (loop.empty()) return;
+  lines.push_back(
+      fmt::format("credit loop of {} links, each of which waits for the next:", loop.size()));
+  for (const LoopStep& step : loop) lines.push_back(describe_step(fabric, graph, step));
+}
+
 }  // namespace
 
 std::string verify::describe_drop(const Lanes& lanes, PortRef port, const Drop& drop) {
@@ -81,11 +92,23 @@ std::vector<std::string> describe(const Fabric& fabric, const SwitchGraph& graph
   if (verdict.dropped_turns > verdict.drop_examples.size()) {
     lines.push_back(fmt::format("{} ports in all drop packets", verdict.dropped_turns));
   }
-  if (!verdict.loop.empty()) {
-    lines.push_back(fmt::format("credit loop of {} links, each of which waits for the next:",
-                                verdict.loop.size()));
-  }
-  for (const LoopStep& step : verdict.loop) lines.push_back(describe_step(fabric, graph, step));
+  describe_loop(fabric, graph, verdict.loop, lines);
+  return lines;
+}
+
+std::vector<std::string> describe(const Fabric& fabric, const SwitchGraph& graph,
+                                  const UpdateVerdict& verdict) {
+  if (!verdict.unsafe_batch) return {};
+  std::vector<std::string> lines{
+      fmt::format("batch {} of the update is not safe in every order", *verdict.unsafe_batch + 1)};
+  const auto add = [&](std::optional<EntryAt> entry, std::string_view fate) {
+    if (!entry) return;
+    lines.push_back(fmt::format("packets to {} {} {}", label(fabric, graph, entry->lid), fate,
+                                label(fabric.nodes[graph.switches[entry->at].node])));
+  };
+  add(verdict.forwarding_loop, "can circle through");
+  add(verdict.stranded, "can lose their route from");
+  describe_loop(fabric, graph, verdict.loop, lines);
   return lines;
 }
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "verify/flow.h"
+#include "verify/drops.h"
 
 namespace osmlash::verify {
 

@@ -71,6 +71,7 @@ Lanes::Lanes(const Fabric& routed, const SwitchGraph& switch_graph, const Tables
                                              : Gate{UINT16_MAX, 0});
   }
   for (const Sl sl : Survey::all_sls) class_of_[raw(sl)] = survey.lowest_alike(sl);
+  classes_ = classes_of(UINT16_MAX);
   unasked_ = classes_of(traffic.unasked_sls);
 }
 

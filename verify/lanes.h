@@ -27,6 +27,7 @@ class Lanes {
   const Tables& tables;
   const Traffic& traffic;
 
+  SlSet classes() const { return classes_; }
   SlSet classes_of(SlSet sls) const;
   SlSet members_of(SlSet classes) const;
 
@@ -40,6 +41,11 @@ class Lanes {
     sls |= class_of(path_sl);
     if (traffic.with_replies) sls |= class_of(tables.path_sls.at(destination, source));
     return sls;
+  }
+
+  // Equal for LIDs that sent() cannot tell apart.
+  std::size_t kind(const Endpoint& end, Lid lid) const {
+    return 2 * tables.path_sls.group(lid) + (unasked_ != 0 && end.is_adapter() ? 1 : 0);
   }
 
   // The most rows that a switch has.
@@ -69,6 +75,7 @@ class Lanes {
   void survey_switch(SwitchId sw, Survey& survey);
 
   std::array<SlSet, sl_count> class_of_{};
+  SlSet classes_ = 0;
   SlSet unasked_ = 0;
   unsigned row_count_ = 1;
   std::size_t stride_ = 0;

@@ -1,6 +1,6 @@
-#include <algorithm>
+#include "verify/multicast_flow.h"
 
-#include "verify/flow.h"
+#include <algorithm>
 
 namespace osmlash::verify {
 namespace {

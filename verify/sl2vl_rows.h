@@ -25,10 +25,11 @@ inline Sl2Vl table_of(const Sl2VlTables& sl2vl, PortRef host) {
 }
 
 constexpr SlSet bit_of(Sl sl) { return static_cast<SlSet>(1U << (raw(sl) % sl_count)); }
+constexpr std::uint16_t bit_of(Vl vl) { return static_cast<std::uint16_t>(1U << raw(vl)); }
 
 // Calls visit(id) for each bit n of the set, with n as an Id.
 template <class Id, class Visit>
-void for_each_in(unsigned set, Visit&& visit) {
+void for_each_in(std::uint64_t set, Visit&& visit) {
   for (; set != 0; set &= set - 1) visit(static_cast<Id>(std::countr_zero(set)));
 }
 

@@ -1,4 +1,7 @@
-#include "verify/credit_loop.h"
+#include "verify/witnesses.h"
+
+#include "verify/multicast_flow.h"
+#include "verify/route_tree.h"
 
 namespace osmlash::verify {
 namespace {
@@ -104,8 +107,9 @@ class WitnessSearch {
 
 }  // namespace
 
-void find_witnesses(const Lanes& lanes, const Wiring& wiring, std::vector<LoopStep>& loop) {
+void find_witnesses(const Lanes& lanes, std::vector<LoopStep>& loop) {
   if (loop.empty()) return;
+  const Wiring wiring(lanes.graph);
   RouteTree tree(lanes.graph, wiring, lanes.tables.forwarding);
   for (std::size_t i = 0; i < loop.size(); ++i) {
     LoopStep& step = loop[i];

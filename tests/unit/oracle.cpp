@@ -10,27 +10,6 @@ using Buffer = OracleVerdict::Buffer;
 
 bool contains(SlSet set, Sl sl) { return (set >> raw(sl) & 1) != 0; }
 
-// Takes away waits for buffers that themselves wait for nothing, until no more can go.
-bool has_cycle(const OracleVerdict& verdict) {
-  std::map<Buffer, std::size_t> wants;
-  std::map<Buffer, std::vector<Buffer>> wanted_by;
-  for (const auto& [wait, causes] : verdict.waits) {
-    ++wants[wait.first];
-    wants.try_emplace(wait.second);
-    wanted_by[wait.second].push_back(wait.first);
-  }
-  std::vector<Buffer> free;
-  for (const auto& [buffer, count] : wants) {
-    if (count == 0) free.push_back(buffer);
-  }
-  for (std::size_t i = 0; i < free.size(); ++i) {
-    for (const Buffer& held : wanted_by[free[i]]) {
-      if (--wants[held] == 0) free.push_back(held);
-    }
-  }
-  return free.size() < wants.size();
-}
-
 struct Packet {
   Sl sl;
   SwitchId at;
@@ -46,6 +25,7 @@ struct Oracle {
   const SwitchGraph& graph;
   const Tables& tables;
   const Traffic& traffic;
+  LostPackets lost;
   OracleVerdict verdict;
 
   bool survives(PortRef out, Sl sl, Vl vl) {
@@ -83,18 +63,6 @@ struct Oracle {
     return Packet{packet.sl, graph.switch_of[peer->node], peer->port, wanted};
   }
 
-  bool arrives(SwitchId at, const Endpoint& destination, Lid lid) const {
-    for (std::size_t hops = 0; hops <= graph.switches.size(); ++hops) {
-      const PortNumber out = tables.forwarding.at(at, lid);
-      if (at == destination.at && out == destination.switch_port) return true;
-      const auto& ports = fabric.nodes[graph.switches[at].node].ports;
-      const auto peer = raw(out) < ports.size() ? ports[out].peer : std::nullopt;
-      if (!peer || !fabric.nodes[peer->node].is_switch()) return false;
-      at = graph.switch_of[peer->node];
-    }
-    return false;
-  }
-
   bool sends(const Endpoint& source, Lid from, const Endpoint& destination, Lid to, Sl sl) const {
     const bool request = (traffic.on_path_sl && tables.path_sls.at(from, to) == sl) ||
                          (source.is_adapter() && contains(traffic.unasked_sls, sl));
@@ -119,7 +87,8 @@ struct Oracle {
     for (const Endpoint& destination : graph.endpoints) {
       if (&source == &destination || !(destination.is_adapter() || traffic.with_switches)) continue;
       for (const Lid lid : destination.lids()) {
-        if (arrives(source.at, destination, lid)) {
+        if (lost == LostPackets::Travel ||
+            fate_of(fabric, graph, tables, source.at, destination, lid) == Fate::Arrives) {
           send(source, destination, lid);
         } else if (distance[destination.at] != unreachable) {
           ++verdict.lost_pairs;
@@ -150,9 +119,45 @@ struct Oracle {
 
 }  // namespace
 
+// Takes away waits for buffers that themselves wait for nothing, until no more can go.
+bool has_cycle(const OracleVerdict& verdict) {
+  std::map<Buffer, std::size_t> wants;
+  std::map<Buffer, std::vector<Buffer>> wanted_by;
+  for (const auto& [wait, causes] : verdict.waits) {
+    ++wants[wait.first];
+    wants.try_emplace(wait.second);
+    wanted_by[wait.second].push_back(wait.first);
+  }
+  std::vector<Buffer> free;
+  for (const auto& [buffer, count] : wants) {
+    if (count == 0) free.push_back(buffer);
+  }
+  for (std::size_t i = 0; i < free.size(); ++i) {
+    for (const Buffer& held : wanted_by[free[i]]) {
+      if (--wants[held] == 0) free.push_back(held);
+    }
+  }
+  return free.size() < wants.size();
+}
+
+Fate fate_of(const Fabric& fabric, const SwitchGraph& graph, const Tables& tables, SwitchId start,
+             const Endpoint& destination, Lid lid) {
+  SwitchId at = start;
+  for (std::size_t hops = 0; hops <= graph.switches.size(); ++hops) {
+    const PortNumber out = tables.forwarding.at(at, lid);
+    if (at == destination.at && out == destination.switch_port) return Fate::Arrives;
+    const auto& ports = fabric.nodes[graph.switches[at].node].ports;
+    const auto peer = raw(out) < ports.size() ? ports[out].peer : std::nullopt;
+    if (!peer || !fabric.nodes[peer->node].is_switch()) break;
+    at = graph.switch_of[peer->node];
+    if (at == start) return Fate::Returns;
+  }
+  return Fate::IsLost;
+}
+
 OracleVerdict brute_force_check(const Fabric& fabric, const SwitchGraph& graph,
-                                const Tables& tables, const Traffic& traffic) {
-  Oracle oracle{fabric, graph, tables, traffic, {}};
+                                const Tables& tables, const Traffic& traffic, LostPackets lost) {
+  Oracle oracle{fabric, graph, tables, traffic, lost, {}};
   for (const Endpoint& source : graph.endpoints) {
     if (source.is_adapter() || traffic.with_switches) oracle.send_to_all(source);
   }

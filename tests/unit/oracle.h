@@ -23,7 +23,18 @@ struct OracleVerdict {
   bool sound() const { return lost_pairs == 0 && dropping_ports.empty() && !has_loop; }
 };
 
+// They may travel only where there is no forwarding loop.
+enum class LostPackets { LeftOut, Travel };
+
 OracleVerdict brute_force_check(const Fabric& fabric, const SwitchGraph& graph,
-                                const Tables& tables, const Traffic& traffic);
+                                const Tables& tables, const Traffic& traffic,
+                                LostPackets lost = LostPackets::LeftOut);
+bool has_cycle(const OracleVerdict& verdict);
+
+enum class Fate { Arrives, Returns, IsLost };
+
+// Of a packet at switch `start`, by the forwarding tables alone.
+Fate fate_of(const Fabric& fabric, const SwitchGraph& graph, const Tables& tables, SwitchId start,
+             const Endpoint& destination, Lid lid);
 
 }  // namespace osmlash

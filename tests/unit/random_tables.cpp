@@ -168,7 +168,9 @@ Fabric ring_with_hosts(unsigned switches, unsigned hosts_each) {
   return fabric;
 }
 
-RandomTables::RandomTables(unsigned seed) : fabric(random_fabric(Dice(seed))), graph(fabric) {
+RandomTables::RandomTables(unsigned seed) : RandomTables(random_fabric(Dice(seed)), seed) {}
+
+RandomTables::RandomTables(Fabric given, unsigned seed) : fabric(std::move(given)), graph(fabric) {
   Dice dice(~seed);
   tables.forwarding = shortest_path_tables(graph);
   const unsigned mistakes = graph.switches.empty() || dice.one_in(2) ? 0 : dice.below(30);

@@ -15,6 +15,7 @@ Fabric ring_with_hosts(unsigned switches, unsigned hosts_each);
 
 struct RandomTables {
   explicit RandomTables(unsigned seed);
+  RandomTables(Fabric given, unsigned seed);
 
   Fabric fabric;
   SwitchGraph graph;

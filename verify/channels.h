@@ -1,0 +1,39 @@
+// A channel is a VL of a link. These are the channels that the SL2VL tables give to each SL class.
+#pragma once
+
+#include "verify/lanes.h"
+
+namespace osmlash::verify {
+
+struct Channel {
+  LinkId link{};
+  Vl vl{};
+  bool operator==(const Channel&) const = default;
+};
+
+// Bit n stands for VL n.
+using VlSet = std::uint16_t;
+
+class Channels {
+ public:
+  explicit Channels(const Lanes& lanes);
+
+  // For packets that enter the link through this row. drop_vl if they do not get onto it.
+  Vl vl(Sl sl_class, LinkId link, unsigned row) const {
+    return vls_[raw(sl_class)][std::size_t{raw(link)} * row_count_ + row];
+  }
+  // The row through which packets from this link enter the next.
+  unsigned row_after(LinkId link) const { return rows_after_[link]; }
+
+  // The VLs that packets on `held` may want next. None if no packet can want `held` in turn, as
+  // with an entry VL, since such a channel is on no cycle.
+  VlSet wanted_after(Vl held) const { return wanted_after_[raw(held)]; }
+
+ private:
+  std::size_t row_count_;
+  std::array<std::vector<Vl>, sl_count> vls_;
+  IdVector<LinkId, std::uint8_t> rows_after_;
+  std::array<VlSet, 16> wanted_after_{};
+};
+
+}  // namespace osmlash::verify

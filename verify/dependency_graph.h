@@ -1,0 +1,67 @@
+// The channel dependency graph of Dally and Seitz. A packet holds one channel while it wants the
+// next, which makes the first depend on the second. A cycle of dependencies is a credit loop.
+//
+// For each pair of VLs that can follow each other there is a matrix of bits, with a row for each
+// held link and a column for each link out of the switch that it leads to.
+#pragma once
+
+#include <atomic>
+#include <functional>
+
+#include "verify/channels.h"
+#include "verify/link_set.h"
+
+namespace osmlash::verify {
+
+class DependencyGraph {
+ public:
+  DependencyGraph(const SwitchGraph& graph, const Channels& channels)
+      : graph_(graph), channels_(channels), word_count_(link_words(graph)) {
+    std::size_t size = 0;
+    for (const Vl held : IdRange<Vl>(0, raw(drop_vl))) {
+      for_each_in<Vl>(wanted_after(held), [&](Vl wanted) {
+        matrix_at_[raw(held)][raw(wanted)] = size;
+        size += graph.links.size() * word_count_;
+      });
+    }
+    words_.resize(size);
+  }
+
+  const SwitchGraph& switch_graph() const { return graph_; }
+  VlSet wanted_after(Vl held) const { return channels_.wanted_after(held); }
+
+  // Adds those links among `candidates` that select(the ones not yet known) returns. Several
+  // threads may add at once. The held link is named by its reverse, which keeps the rows of one
+  // switch together.
+  template <class Select>
+  void add(LinkId reverse, Vl held, Vl wanted, LinkWord candidates, Select&& select) {
+    const std::atomic_ref word(words_[row(reverse, held, wanted) + candidates.index]);
+    const std::uint64_t unknown = candidates.bits & ~word.load(std::memory_order_relaxed);
+    if (unknown == 0) return;
+    if (const std::uint64_t found = select(unknown))
+      word.fetch_or(found, std::memory_order_relaxed);
+  }
+  void add(Channel held, Channel wanted) {
+    if ((wanted_after(held.vl) & bit_of(wanted.vl)) == 0) return;
+    add(graph_.links[held.link].reverse, held.vl, wanted.vl, LinkWord::of(graph_, wanted.link),
+        std::identity{});
+  }
+
+  // The links on whose VL `wanted` the channel depends.
+  std::span<const std::uint64_t> links_wanted(Channel held, Vl wanted) const {
+    return {&words_[row(graph_.links[held.link].reverse, held.vl, wanted)], word_count_};
+  }
+
+ private:
+  std::size_t row(LinkId reverse, Vl held, Vl wanted) const {
+    return matrix_at_[raw(held)][raw(wanted)] + raw(reverse) * word_count_;
+  }
+
+  const SwitchGraph& graph_;
+  const Channels& channels_;
+  std::size_t word_count_;
+  std::array<std::array<std::size_t, 16>, 16> matrix_at_{};
+  std::vector<std::uint64_t> words_;
+};
+
+}  // namespace osmlash::verify
