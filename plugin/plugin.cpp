@@ -1,6 +1,4 @@
 // The entry points that OpenSM's loader looks for.
-#include <new>
-
 #include "plugin/opensm/feature.h"
 
 namespace osmlash {
@@ -12,8 +10,12 @@ struct Plugin {
 };
 
 void* create(osm_opensm_t* osm) noexcept {
-  auto* plugin = new (std::nothrow) Plugin{{*osm, {}}, {}};
-  if (plugin == nullptr) return nullptr;
+  Plugin* plugin = nullptr;
+  try {
+    plugin = new Plugin{Daemon(*osm), {}};
+  } catch (const std::exception&) {
+    return nullptr;  // OpenSM logs that
+  }
   Daemon& daemon = plugin->daemon;
   daemon.guarded("reading event_plugin_options", [&] {
     const char* words = osm->subn.opt.event_plugin_options;
@@ -27,6 +29,12 @@ void* create(osm_opensm_t* osm) noexcept {
     });
   }
   daemon.info("version " OSMLASH_VERSION " loaded");
+  if (!daemon.instance.suffix().empty()) {
+    daemon.guarded("starting", [&] {
+      daemon.info("another opensm uses this cache folder, so our file names end in " +
+                  daemon.instance.suffix());
+    });
+  }
   return plugin;
 }
 

@@ -40,7 +40,7 @@ LidReservations::LidReservations(const Daemon& daemon)
     : daemon_(daemon),
       subnet_(daemon.osm.subn),
       manager_(daemon.osm.sm.lid_mgr),
-      file_(daemon.cache_dir() / "osmlash-loopback-lids") {
+      file_(daemon.cache_file("osmlash-loopback-lids")) {
   try {
     given_ = loopback::read_lid_record(file_);
   } catch (const std::runtime_error& problem) {

@@ -17,6 +17,9 @@ void write_line(osm_log_t& log, osm_log_level_t level, const char* label,
 
 }  // namespace
 
+Daemon::Daemon(osm_opensm_t& osm)
+    : osm(osm), instance(cache_dir(), Guid{cl_ntoh64(osm.subn.sm_port_guid)}) {}
+
 void Daemon::info(std::string_view message) const noexcept {
   write_line(osm.log, OSM_LOG_INFO, "", message);
 }
@@ -37,7 +40,7 @@ void Daemon::log_failure(std::string_view task, const char* cause) const noexcep
   }
 }
 
-std::filesystem::path Daemon::cache_dir() const {
+std::filesystem::path Daemon::cache_dir() {
   const char* folder = std::getenv("OSM_CACHE_DIR");
   return folder != nullptr && *folder != '\0' ? folder : OSM_DEFAULT_CACHE_DIR;
 }

@@ -7,13 +7,17 @@
 #include <string_view>
 
 #include "base/options.h"
+#include "plugin/opensm/instance.h"
 #include "plugin/opensm/opensm.h"
 
 namespace osmlash {
 
 // What every feature is given. It outlives them all.
 struct Daemon {
+  explicit Daemon(osm_opensm_t& osm);
+
   osm_opensm_t& osm;
+  Instance instance;
   Options options;
 
   // Each writes one line to OpenSM's log, starting "osmlash:". Control characters are escaped.
@@ -22,7 +26,11 @@ struct Daemon {
   void error(std::string_view message) const noexcept;
 
   // Where OpenSM keeps guid2lid.
-  std::filesystem::path cache_dir() const;
+  static std::filesystem::path cache_dir();
+  // This instance's file of that name, in that folder.
+  std::filesystem::path cache_file(const char* name) const {
+    return instance.own(cache_dir() / name);
+  }
 
   // Runs `work` and logs what it throws, since no exception may reach OpenSM's C code. Returns
   // whether it finished.

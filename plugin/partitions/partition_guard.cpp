@@ -54,7 +54,8 @@ const char* file_of(const osm_subn_opt_t& options) {
 class PartitionGuard : public Feature {
  public:
   explicit PartitionGuard(const Daemon& daemon)
-      : daemon_(daemon), guard_(file_of(daemon.osm.subn.opt), daemon.cache_dir()) {
+      : daemon_(daemon),
+        guard_(file_of(daemon.osm.subn.opt), Daemon::cache_dir(), daemon.instance.suffix()) {
     if (daemon.options.partitions != PartitionPolicy::Repair) return;
     // A standby never parses the file, yet needs a last good one for the day that it takes over.
     const qos::Subnet undiscovered{IB_MAX_RATE, {}, {}, {}};

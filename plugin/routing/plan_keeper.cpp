@@ -8,29 +8,16 @@
 
 #include "base/files.h"
 #include "base/parallel.h"
-#include "plugin/opensm/snapshot.h"
 #include "plugin/routing/publish.h"
 #include "plugin/routing/request.h"
+#include "plugin/routing/routable_fabric.h"
+#include "plugin/routing/routing_files.h"
 #include "routing/matching.h"
 
 namespace osmlash {
 namespace {
 
-constexpr const char* state_file = "osmlash-routing.cbor";
 constexpr const char* rebalance_file = "osmlash-rebalance";
-
-// A switch without SL2VL tables can offer routing only one VL.
-Fabric routable_fabric(osm_opensm_t& osm) {
-  Snapshot snapshot = take_snapshot(osm);
-  for (const NodeId id : snapshot.nodes.ids()) {
-    Node& node = snapshot.fabric.nodes[id];
-    const osm_physp_t* management = node.is_switch() ? snapshot.physp({id, {}}) : nullptr;
-    if (management == nullptr || management->port_info.base_lid == 0) continue;
-    if ((management->port_info.capability_mask & IB_PORT_CAP_HAS_SL_MAP) != 0) continue;
-    for (Port& port : node.ports) port.data_vls = 1;
-  }
-  return std::move(snapshot.fabric);
-}
 
 }  // namespace
 
@@ -39,15 +26,16 @@ void PlanKeeper::route(bool rebalance) {
   osm_opensm_t& osm = daemon_.osm;
   rebalance = takes_rebalance_request() || rebalance;
   const Plan* previous = trusted_ && !rebalance ? plan_.get() : nullptr;
-  const std::optional<StoredPlan> stored = trusted_ || rebalance ? std::nullopt : load();
   const PlanRequest request = current_request(daemon_);
   auto plan = std::make_unique<Plan>(routable_fabric(osm));
+  const auto found =
+      trusted_ || rebalance ? std::nullopt : find_stored_routing(daemon_, plan->fabric);
 
   const auto complete = [&] {
-    if (!stored) {
+    if (!found) {
       complete_plan(*plan, request, previous);
-    } else if (resume_plan(*plan, request, *stored)) {
-      daemon_.info(fmt::format("keeping the SLs stored in {}", state_file));
+    } else if (resume_plan(*plan, request, found->stored)) {
+      daemon_.info(fmt::format("keeping the SLs stored in {}", found->file.filename().string()));
     }
   };
   // New hop tables are larger than all our data, so they wait for the memory that routing frees.
@@ -70,25 +58,13 @@ void PlanKeeper::route(bool rebalance) {
 
 bool PlanKeeper::takes_rebalance_request() const {
   std::error_code ignored;
-  return std::filesystem::remove(daemon_.cache_dir() / rebalance_file, ignored);
-}
-
-std::optional<StoredPlan> PlanKeeper::load() const {
-  const std::filesystem::path path = daemon_.cache_dir() / state_file;
-  try {
-    if (!std::filesystem::is_regular_file(path)) return std::nullopt;
-    return decode_plan(read_file(path, limits::max_state_bytes));
-  } catch (const std::exception& problem) {
-    daemon_.warn(fmt::format("ignoring {}: {}", path.string(), problem.what()));
-    return std::nullopt;
-  }
+  return std::filesystem::remove(daemon_.cache_file(rebalance_file), ignored);
 }
 
 void PlanKeeper::store() {
   if (!plan_ || !unstored_ || plan_->makeshift) return;
   try {
-    write_file_atomically(daemon_.cache_dir() / state_file,
-                          encode_plan(*plan_, current_request(daemon_)));
+    write_file_atomically(own_routing_file(daemon_), encode_plan(*plan_, current_request(daemon_)));
     unstored_ = store_failed_ = false;
   } catch (const std::exception& problem) {
     if (std::exchange(store_failed_, true)) return;
@@ -114,7 +90,7 @@ void PlanKeeper::report(const Plan& plan, bool same_cabling) const {
         "much has changed since the last full routing, and a rebalance is worth it; it moves most "
         "routes{}. To ask for one, create {} and send opensm SIGHUP",
         plan.layer_count > 1 ? " and changes SLs" : "",
-        (daemon_.cache_dir() / rebalance_file).string()));
+        daemon_.cache_file(rebalance_file).string()));
   }
 }
 

@@ -25,7 +25,6 @@ class PlanKeeper {
 
  private:
   bool takes_rebalance_request() const;
-  std::optional<StoredPlan> load() const;
   void report(const Plan& plan, bool same_cabling) const;
 
   const Daemon& daemon_;

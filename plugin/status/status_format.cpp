@@ -27,6 +27,7 @@ std::string status_as_json(const Status& status) {
   const Json json{{"format_version", 1},
                   {"version", OSMLASH_VERSION},
                   {"time", status.time},
+                  {"port_guid", status.port_guid},
                   {"sm_state", status.sm_state},
                   {"subnet_up", status.subnet_up},
                   {"engine", status.engine.empty() ? Json() : Json(status.engine)},
@@ -39,15 +40,25 @@ std::string status_as_json(const Status& status) {
 
 std::string status_as_prometheus(const Status& status) {
   std::string text;
+  // node_exporter refuses two files with the same series.
+  const std::string port =
+      status.is_first_instance ? "" : fmt::format(R"(port="{}")", status.port_guid);
+  const auto head = [&](std::string_view name, std::string_view help) {
+    text += fmt::format("# HELP osmlash_{0} {1}\n# TYPE osmlash_{0} {2}\n", name, help,
+                        name.ends_with("_total") ? "counter" : "gauge");
+  };
+  const auto sample = [&](std::string_view name, double value, std::string labels) {
+    labels += labels.empty() || port.empty() ? port : "," + port;
+    text += fmt::format("osmlash_{}{} {}\n", name, labels.empty() ? "" : "{" + labels + "}", value);
+  };
   const auto add = [&](std::string_view name, auto value, std::string_view help,
-                       std::string_view labels = "") {
-    text += fmt::format("# HELP osmlash_{0} {1}\n# TYPE osmlash_{0} {2}\nosmlash_{0}{3} {4}\n",
-                        name, help, name.ends_with("_total") ? "counter" : "gauge", labels,
-                        static_cast<double>(value));
+                       std::string labels = "") {
+    head(name, help);
+    sample(name, static_cast<double>(value), std::move(labels));
   };
   // Engine names are OpenSM's own words, so they need no escaping.
   add("info", 1, "The plugin's version and the routing engine in use.",
-      fmt::format(R"({{version="{}",engine="{}"}})", OSMLASH_VERSION, status.engine));
+      fmt::format(R"(version="{}",engine="{}")", OSMLASH_VERSION, status.engine));
   add("status_timestamp_seconds", status.time, "When this file was written.");
   add("master", status.sm_state == "master", "1 if this subnet manager is the master.");
   add("subnet_up", status.subnet_up, "1 if the last sweep brought the subnet up.");

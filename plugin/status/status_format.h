@@ -9,6 +9,8 @@ namespace osmlash {
 
 struct Status {
   std::int64_t time = 0;  // seconds since 1970
+  std::string port_guid;
+  bool is_first_instance = true;
   std::string sm_state;
   bool subnet_up = false;
   std::string engine;  // empty: none has routed

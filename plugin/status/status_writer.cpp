@@ -67,6 +67,8 @@ class StatusWriter final : public Feature {
     const bool is_master = subnet.sm_state == IB_SMINFO_STATE_MASTER;
     Status status;
     status.time = std::time(nullptr);
+    status.port_guid = daemon_.instance.port();
+    status.is_first_instance = daemon_.instance.suffix().empty();
     status.sm_state = name_of_state(subnet.sm_state);
     status.subnet_up = up;
     if (is_master && engine != nullptr && engine->name != nullptr) status.engine = engine->name;
@@ -84,8 +86,10 @@ class StatusWriter final : public Feature {
       if (!status.engine.empty()) status.plan = current_plan_();
       const std::string& chosen = daemon_.options.status_dir;
       const auto folder = chosen.empty() ? daemon_.cache_dir() : std::filesystem::path(chosen);
-      write_file_atomically(folder / "osmlash-status.json", status_as_json(status));
-      write_file_atomically(folder / "osmlash.prom", status_as_prometheus(status));
+      write_file_atomically(daemon_.instance.own(folder / "osmlash-status.json"),
+                            status_as_json(status));
+      write_file_atomically(daemon_.instance.own(folder / "osmlash.prom"),
+                            status_as_prometheus(status));
     });
   }
 

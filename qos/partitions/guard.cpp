@@ -36,8 +36,8 @@ struct Guard::Reading {
   bool rejected() const { return review.verdict == Verdict::Rejected; }
 };
 
-Guard::Guard(fs::path file, const fs::path& cache_dir)
-    : file_(std::move(file)), last_good_(cache_dir, fs::absolute(file_)) {}
+Guard::Guard(fs::path file, const fs::path& cache_dir, std::string_view instance)
+    : file_(std::move(file)), last_good_(cache_dir, fs::absolute(file_), instance) {}
 
 Guard::Reading Guard::read(const Subnet& subnet, bool repairing, std::vector<Note>& notes) const {
   Reading reading;

@@ -29,7 +29,8 @@ struct Decision {
 
 class Guard {
  public:
-  Guard(std::filesystem::path file, const std::filesystem::path& cache_dir);
+  Guard(std::filesystem::path file, const std::filesystem::path& cache_dir,
+        std::string_view instance = "");
 
   // In order of choice: the operator's file, repaired; the last good one; the sound definitions.
   Decision repair(const Subnet& subnet);

@@ -42,9 +42,9 @@ std::string read_regular_file(const fs::path& path, std::size_t max_bytes) {
   return read_file(path, max_bytes);
 }
 
-LastGood::LastGood(const fs::path& cache_dir, const fs::path& source)
-    : path_(cache_dir / fmt::format("osmlash-partitions-{:016x}.last-good",
-                                    checksum(source.lexically_normal().string()))) {
+LastGood::LastGood(const fs::path& cache_dir, const fs::path& source, std::string_view instance)
+    : path_(cache_dir / fmt::format("osmlash-partitions-{:016x}{}.last-good",
+                                    checksum(source.lexically_normal().string()), instance)) {
   std::error_code unreachable;
   if (!fs::exists(path_, unreachable)) return;
   try {

@@ -12,8 +12,9 @@ std::string read_regular_file(const std::filesystem::path& path, std::size_t max
 
 class LastGood {
  public:
-  // Each `source` has a file of its own, since the OpenSMs of two subnets may share the folder.
-  LastGood(const std::filesystem::path& cache_dir, const std::filesystem::path& source);
+  // Several OpenSMs may share the folder, so the name tells the `source` and ends in `instance`.
+  LastGood(const std::filesystem::path& cache_dir, const std::filesystem::path& source,
+           std::string_view instance = "");
 
   const std::filesystem::path& path() const { return path_; }
   const std::optional<std::string>& text() const { return text_; }

@@ -1,0 +1,66 @@
+#include "plugin/routing/routing_files.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/files.h"
+
+namespace osmlash {
+namespace {
+
+// Oldest first.
+std::set<std::pair<std::filesystem::file_time_type, std::filesystem::path>> routing_files_in(
+    const std::filesystem::path& folder) {
+  std::set<std::pair<std::filesystem::file_time_type, std::filesystem::path>> files;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with("osmlash-routing") && name.ends_with(".cbor") &&
+        entry.is_regular_file(ignored)) {
+      files.emplace(entry.last_write_time(ignored), entry.path());
+    }
+  }
+  return files;
+}
+
+bool share_a_switch(const Fabric& one, const Fabric& other) {
+  std::set<Guid> switches;
+  for (const Node& node : one.nodes) {
+    if (node.is_switch()) switches.insert(node.guid);
+  }
+  return std::ranges::any_of(other.nodes,
+                             [&](const Node& node) { return switches.contains(node.guid); });
+}
+
+}  // namespace
+
+std::filesystem::path own_routing_file(const Daemon& daemon) {
+  return daemon.cache_file("osmlash-routing.cbor");
+}
+
+std::optional<FoundRouting> find_stored_routing(const Daemon& daemon, const Fabric& fabric) {
+  std::optional<FoundRouting> newest;
+  bool own_is_foreign = false;
+  for (const auto& [time, file] : routing_files_in(daemon.cache_dir())) {
+    try {
+      StoredPlan stored = decode_plan(read_file(file, limits::max_state_bytes));
+      if (share_a_switch(stored.plan->fabric, fabric)) {
+        newest = FoundRouting{file, std::move(stored)};
+      } else if (file == own_routing_file(daemon)) {
+        own_is_foreign = true;
+      }
+    } catch (const std::exception& problem) {
+      daemon.warn(fmt::format("ignoring {}: {}", file.string(), problem.what()));
+    }
+  }
+  if (own_is_foreign) {
+    std::error_code ignored;
+    std::filesystem::rename(own_routing_file(daemon),
+                            daemon.cache_file("osmlash-routing-earlier.cbor"), ignored);
+  }
+  return newest;
+}
+
+}  // namespace osmlash
