@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <iterator>
-#include <random>
 
 #include "base/limits.h"
+#include "fabric/dice.h"
 #include "verify/metrics.h"
 #include "verify/route_tree.h"
 
@@ -77,11 +77,11 @@ double measure_bandwidth(const SwitchGraph& graph, const ForwardingTables& forwa
   std::ranges::sort(hosts, {}, &Endpoint::base_lid);
 
   Pairing pairing(graph, forwarding);
-  std::mt19937 random(1);
   double sum = 0;
   for (unsigned round = 0; round < limits::bandwidth_pairings; ++round) {
-    std::ranges::shuffle(hosts, random);
-    for (std::size_t i = 0; i < flows; ++i) pairing.add_flow(hosts[i], hosts[i ^ 1U]);
+    std::vector<Endpoint> drawn = hosts;
+    Dice(round).shuffle(drawn);
+    for (std::size_t i = 0; i < flows; ++i) pairing.add_flow(drawn[i], drawn[i ^ 1U]);
     sum += pairing.take_sum_of_shares();
   }
   return sum / static_cast<double>(flows * limits::bandwidth_pairings);
