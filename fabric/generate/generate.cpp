@@ -29,7 +29,9 @@ struct Recipe {
   std::size_t lids = 1;
   std::size_t lmc = 0;
   std::size_t seed = 1;
+  std::size_t rails = 1;
   double cut = 0;
+  double off = 0;
 };
 
 template <class Number>
@@ -49,8 +51,9 @@ void parse_setting(std::string_view word, Recipe& recipe) {
     std::size_t least;
     std::size_t most;
   };
-  static constexpr std::array<Key, 8> keys{{
+  static constexpr std::array<Key, 9> keys{{
       {"hosts=", &Recipe::hosts, 0, limits::max_port},
+      {"rails=", &Recipe::rails, 1, limits::max_port},
       {"aggregation=", &Recipe::aggregation, 0, 1},
       {"trunk=", &Recipe::trunk, 1, limits::max_port},
       {"dead=", &Recipe::dead, 0, limits::max_unicast_lid},
@@ -60,11 +63,11 @@ void parse_setting(std::string_view word, Recipe& recipe) {
       {"seed=", &Recipe::seed, 0, SIZE_MAX},
   }};
   const std::string_view value = word.substr(word.find('=') + 1);
-  if (word.starts_with("cut=")) {
-    recipe.cut = parse_number(value, 0.0, 100.0, word);
+  if (word.starts_with("cut=") || word.starts_with("off=")) {
+    (word.starts_with("cut=") ? recipe.cut : recipe.off) = parse_number(value, 0.0, 100.0, word);
     return;
   }
-  std::string known = "cut=";
+  std::string known = "cut= off=";
   for (const Key& key : keys) {
     known += fmt::format(" {}", key.prefix);
     if (!word.starts_with(key.prefix)) continue;
@@ -173,9 +176,7 @@ class Builder {
       node_of_.push_back(dead_[sw] ? NodeId{} : add(NodeKind::Switch, fmt::format("switch{}", sw)));
     }
     for (const Cable& cable : cables) fabric_.connect(placed(cable.a), placed(cable.b));
-    for (std::size_t i = 0; i < host_ports.size(); ++i) {
-      add_host(host_ports[i], fmt::format("node{} HCA-1", i));
-    }
+    add_servers(host_ports);
     for (std::size_t sw = 0; sw < switch_count * recipe_.aggregation; ++sw) {
       add_host(next_port(sw), fmt::format("switch{} Aggregation Node", sw));
     }
@@ -232,6 +233,25 @@ class Builder {
   void add_host(PortRef at, std::string name) {
     if (is_dead(at)) return;
     fabric_.connect({add(NodeKind::Ca, std::move(name)), PortNumber{1}}, placed(at));
+  }
+
+  // A server has one adapter on each of `rails` neighbouring leaves, in the same place on each.
+  void add_servers(const std::vector<PortRef>& host_ports) {
+    const std::size_t rails = recipe_.rails;
+    if (shape_.leaf_count % rails != 0) {
+      throw std::invalid_argument(
+          fmt::format("rails={} does not divide the {} leaves", rails, shape_.leaf_count));
+    }
+    std::vector<char> is_off(host_ports.size() / rails);
+    std::fill_n(is_off.begin(),
+                std::llround(static_cast<double>(is_off.size()) * recipe_.off / 100), 1);
+    Dice(recipe_.seed).shuffle(is_off);  // its own dice, so that off= changes no switch
+    for (std::size_t i = 0; i < host_ports.size(); ++i) {
+      const std::size_t leaf = i / recipe_.hosts;
+      const std::size_t server = leaf / rails * recipe_.hosts + i % recipe_.hosts;
+      if (is_off[server] != 0) continue;
+      add_host(host_ports[i], fmt::format("node{} HCA-{}", server, leaf % rails + 1));
+    }
   }
 
   const Recipe& recipe_;

@@ -25,7 +25,9 @@ inline constexpr std::string_view generator_help = R"(Shapes:
 
 Keys, with their defaults:
   hosts=4        hosts on each leaf switch
-  aggregation=0  1: one more host on every switch, as aggregation nodes are
+  rails=1        adapters in each server, on that many neighbouring leaves
+  off=0          percent of the servers that are switched off
+  aggregation=0  1: an aggregation node on every switch
   trunk=1        cables between two neighbours
   cut=0          percent of the cables between switches that are missing
   dead=0         switches that are missing, with their hosts

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "fabric/switch_graph.h"
@@ -94,6 +95,22 @@ TEST(Generate, GuidsAreDistinctAndShuffled) {
   EXPECT_EQ(std::set(guids.begin(), guids.end()).size(), guids.size());
 }
 
+TEST(Generate, AServerHasAnAdapterOnEachRailOrIsOff) {
+  const Fabric fabric = generate_fabric("fattree:8x2 hosts=5 rails=4 off=30");
+  std::map<std::string, std::vector<NodeId>> leaves_of;
+  for (const Node& node : fabric.nodes) {
+    const auto peer = node.ports.back().peer;
+    if (node.is_switch() || !peer) continue;
+    leaves_of[node.name.substr(0, node.name.find(' '))].push_back(peer->node);
+    EXPECT_TRUE(node.name.ends_with("HCA-" + std::to_string(raw(peer->node) % 4 + 1)));
+  }
+  EXPECT_EQ(leaves_of.size(), 7U);
+  for (const auto& [server, leaves] : leaves_of) {
+    ASSERT_EQ(leaves.size(), 4U);
+    EXPECT_EQ(raw(leaves.front()), server < "node5" ? 0U : 4U);
+  }
+}
+
 TEST(Generate, LidsAreAlignedOrAbsent) {
   for (const Endpoint& end : SwitchGraph(generate_fabric("ring:3 lmc=3")).endpoints) {
     EXPECT_EQ(end.lid_count, end.is_host() ? 8 : 1);
@@ -114,6 +131,7 @@ TEST(Generate, RefusalsNameTheCause) {
            {"ring:4 cut=nan", "from 0 to 100"},
            {"ring:4 cut=50", "split"},
            {"ring:4 dead=4", "no switch"},
+           {"ring:4 rails=3", "does not divide"},
            {"slimfly:9", "prime"},
            {"slimfly:21", "prime"},
            {"fattree3:5", "even"},
