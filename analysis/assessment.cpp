@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/progress.h"
+#include "fabric/host_order.h"
 
 namespace osmlash {
 namespace {
@@ -44,51 +45,57 @@ std::uint64_t count_cut_off_pairs(const SwitchGraph& graph) {
   return pairs;
 }
 
-Assessment::Assessment(const Fabric& cabling, const SwitchGraph& switches, const Tables& routing)
+Assessment::Assessment(const Fabric& cabling, const SwitchGraph& switches, const Tables& routing,
+                       unsigned threads)
     : fabric(cabling),
       graph(switches),
       tables(routing),
       labels(fabric, graph),
+      slow_cables(find_slow_cables(fabric, graph)),
       cut_off_pairs(count_cut_off_pairs(graph)),
       unaddressed(find_unaddressed(fabric, graph)) {
   const Progress progress("Measuring link loads");
-  metrics = measure(graph, tables);
+  metrics = measure(graph, tables, threads);
+  const JobGroups everyone{hosts_by_name(fabric, graph)};
+  collectives = measure_collectives(graph, tables.forwarding, {&everyone, 1}, threads);
 }
 
 Assessment::Assessment(const RoutingDumps& dumps, Clients clients, unsigned threads)
-    : Assessment(dumps.fabric, dumps.graph, dumps.tables) {
+    : Assessment(dumps.fabric, dumps.graph, dumps.tables, threads) {
   path_sls_known = dumps.has_path_sls;
   not_checked = dumps.not_checked;
   run_checks(clients != Clients::PathSl, dumps.has_multicast, threads);
 }
 
 Assessment::Assessment(const Plan& made, unsigned threads)
-    : Assessment(made.fabric, made.graph, made.tables) {
+    : Assessment(made.fabric, made.graph, made.tables, threads) {
   plan = &made;
   run_checks(made.layer_count == 1, true, threads);
 }
 
+// Traffic that is part of sound traffic is sound, so the widest goes first. A plan comes with a
+// proof for the widest, and for every SL if it promises that.
 void Assessment::run_checks(bool sl0_required, bool has_multicast, unsigned threads) {
-  Progress progress("Looking for credit loops", has_multicast ? 4 : 3);
-  const auto judge = [&](const Traffic& traffic) {
-    Verdict verdict = check(fabric, graph, tables, traffic, threads);
-    progress.advance();
-    return verdict;
+  const Progress progress("Looking for credit loops");
+  const auto judge = [&](const Traffic& traffic, bool implied) {
+    return implied ? Verdict{} : check(fabric, graph, tables, traffic, threads);
   };
   const Traffic hosts{.with_replies = false, .with_switches = false, .with_multicast = false};
   Traffic unasked = hosts;
   unasked.on_path_sl = false;
   unasked.unasked_sls = 1;
 
-  checks.push_back({"path_sl", "Hosts on the path's SL", "traffic between hosts", judge(hosts)});
-  checks.push_back(
-      {"sl0", "Hosts on SL 0 (UCX, NCCL)", "clients on SL 0", judge(unasked), sl0_required});
-  checks.push_back({"replies", "Path's SL, with replies and switches",
-                    "traffic that includes replies and switches",
-                    judge({.with_multicast = false})});
-  checks.push_back({"multicast", "Path's SL, with those and multicast",
-                    "traffic that includes multicast", std::nullopt});
-  if (has_multicast) checks.back().verdict = judge({});
+  std::optional<Verdict> multicast;
+  if (has_multicast) multicast = judge({}, plan != nullptr);
+  const Verdict replies = judge({.with_multicast = false}, multicast && multicast->sound());
+  checks = {
+      {"path_sl", "Hosts on the path's SL", "traffic between hosts", judge(hosts, replies.sound())},
+      {"sl0", "Hosts on SL 0 (UCX, NCCL)", "clients on SL 0",
+       judge(unasked, plan != nullptr && sl0_required), sl0_required},
+      {"replies", "Path's SL, with replies and switches",
+       "traffic that includes replies and switches", replies},
+      {"multicast", "Path's SL, with those and multicast", "traffic that includes multicast",
+       multicast}};
 }
 
 bool Assessment::sound() const {
@@ -96,6 +103,12 @@ bool Assessment::sound() const {
          std::ranges::all_of(checks, [](const TrafficCheck& one) {
            return !one.required || !one.verdict || one.verdict->sound();
          });
+}
+
+bool Assessment::speeds_known() const {
+  return std::ranges::count(graph.links, 0U, &Link::mbps) == 0 &&
+         std::ranges::none_of(graph.endpoints,
+                              [](const Endpoint& end) { return end.is_host() && end.mbps == 0; });
 }
 
 const TrafficCheck* Assessment::first_with_loop() const {

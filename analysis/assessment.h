@@ -9,6 +9,8 @@
 #include "engine/plan.h"
 #include "fabric/io/dumps.h"
 #include "fabric/io/node_names.h"
+#include "fabric/slow_cables.h"
+#include "verify/bandwidth.h"
 #include "verify/metrics.h"
 
 namespace osmlash {
@@ -38,18 +40,22 @@ struct Assessment {
 
   std::vector<TrafficCheck> checks;
   Metrics metrics;
+  Collectives collectives;  // of one job on all hosts, ranked by name
+  std::vector<SlowCable> slow_cables;
   std::uint64_t cut_off_pairs = 0;   // ordered pairs of hosts that no cables join
   std::vector<PortRef> unaddressed;  // cabled end ports with no LID of their own
   bool path_sls_known = true;
   std::vector<std::string> not_checked;
 
   bool sound() const;
+  bool speeds_known() const;  // of every link and every host's cable
   const TrafficCheck* first_with_loop() const;
   std::size_t vls_used() const;
   std::size_t sls_used() const;
 
  private:
-  Assessment(const Fabric& cabling, const SwitchGraph& switches, const Tables& routing);
+  Assessment(const Fabric& cabling, const SwitchGraph& switches, const Tables& routing,
+             unsigned threads);
   void run_checks(bool sl0_required, bool has_multicast, unsigned threads);
 };
 

@@ -46,6 +46,8 @@ inline constexpr unsigned max_dump_age_gap_seconds = 3600;
 inline constexpr std::size_t max_ibdmchk_paths = 50'000'000;
 
 inline constexpr unsigned bandwidth_pairings = 200;
+inline constexpr unsigned all_to_all_steps = 200;
+inline constexpr unsigned bandwidth_estimate_rounds = 16;
 inline constexpr std::size_t max_examples = 8;
 inline constexpr std::size_t min_entries_per_check_thread = 100'000;
 inline constexpr std::size_t max_check_scratch_bytes = std::size_t{192} << 20;
@@ -124,6 +126,10 @@ inline constexpr std::array all{
           "ibdmchk's file of path SLs is left out above this many pairs"),
     Entry("bandwidth_pairings", bandwidth_pairings,
           "random pairings of the hosts over which bandwidth is averaged"),
+    Entry("all_to_all_steps", all_to_all_steps,
+          "random steps of an all-to-all over which its figures are averaged"),
+    Entry("bandwidth_estimate_rounds", bandwidth_estimate_rounds,
+          "pairings, and steps, by which routing chooses between two sets of tables"),
     Entry("max_examples", max_examples,
           "lost pairs, and places that drop packets, that a verdict names"),
     Entry("min_entries_per_check_thread", min_entries_per_check_thread,

@@ -1,10 +1,13 @@
+#include "verify/bandwidth.h"
+
 #include <algorithm>
-#include <iterator>
+#include <functional>
+#include <random>
 
 #include "base/limits.h"
+#include "base/parallel.h"
 #include "fabric/dice.h"
-#include "verify/metrics.h"
-#include "verify/route_tree.h"
+#include "verify/congestion.h"
 
 namespace osmlash {
 
@@ -12,79 +15,123 @@ using namespace verify;
 
 namespace {
 
-// The flows of one pairing.
-class Pairing {
- public:
-  Pairing(const SwitchGraph& graph, const ForwardingTables& forwarding)
-      : graph_(graph),
-        forwarding_(forwarding),
-        wiring_(graph),
-        flows_on_(graph.links.size()),
-        last_visitor_(graph.switches.size()) {}
+using HostFlows = std::vector<HostFlow>;
 
-  void add_flow(const Endpoint& source, const Endpoint& destination) {
-    if (trace(source.at, destination)) path_ends_.push_back(links_.size());
-    links_.resize(path_ends_.empty() ? 0 : path_ends_.back());
-  }
+FlowRate mean_of(std::span<const FlowRate> rates) {
+  FlowRate sum;
+  for (const FlowRate& rate : rates) sum = {sum.share + rate.share, sum.gbps + rate.gbps};
+  const auto count = static_cast<double>(std::max<std::size_t>(rates.size(), 1));
+  return {sum.share / count, sum.gbps / count};
+}
 
-  // Also makes room for the next pairing.
-  double take_sum_of_shares() {
-    std::ranges::fill(flows_on_, 0);
-    for (const LinkId link : links_) ++flows_on_[link];
-    double sum = 0;
-    std::size_t position = 0;
-    for (const std::size_t end : path_ends_) {
-      std::uint32_t busiest = 1;
-      for (; position < end; ++position) busiest = std::max(busiest, flows_on_[links_[position]]);
-      sum += 1.0 / busiest;
-    }
-    links_.clear();
-    path_ends_.clear();
-    return sum;
-  }
+FlowRate slowest_of(std::span<const FlowRate> rates) {
+  if (rates.empty()) return {};
+  return {std::ranges::min(rates, {}, &FlowRate::share).share,
+          std::ranges::min(rates, {}, &FlowRate::gbps).gbps};
+}
 
- private:
-  bool trace(SwitchId sw, const Endpoint& destination) {
-    const std::span<const PortNumber> ports = forwarding_.toward(destination.base_lid);
-    ++visitor_;
-    while (sw != destination.at) {
-      const Hop& hop = wiring_.hop(sw, ports[raw(sw)]);
-      if (raw(hop.next) == ports.size() || last_visitor_[sw] == visitor_) return false;
-      last_visitor_[sw] = visitor_;
-      links_.push_back(LinkId{graph_.switches[sw].first_link + hop.link_index});
-      sw = hop.next;
-    }
-    return ports[raw(sw)] == destination.switch_port;
-  }
-
-  const SwitchGraph& graph_;
-  const ForwardingTables& forwarding_;
-  Wiring wiring_;
-  std::vector<LinkId> links_;  // of all delivered flows, one path after another
-  std::vector<std::size_t> path_ends_;
-  IdVector<LinkId, std::uint32_t> flows_on_;
-  IdVector<SwitchId, std::uint32_t> last_visitor_;
-  std::uint32_t visitor_ = 0;
+struct RoundAverages {
+  FlowRate mean;
+  FlowRate slowest;
 };
+
+struct Rounds {
+  const SwitchGraph& graph;
+  const ForwardingTables& forwarding;
+  unsigned count;
+  unsigned threads;
+
+  RoundAverages play(const std::function<HostFlows(std::size_t round)>& flows_of) const {
+    std::vector<FlowRate> means(count);
+    std::vector<FlowRate> slowest(count);
+    const std::size_t workers = std::clamp(threads, 1U, count);
+    run_in_parallel(workers, [&](std::size_t worker) {
+      Congestion congestion(graph, forwarding);
+      for (std::size_t round = worker; round < count; round += workers) {
+        const auto rates = congestion.rates_of(flows_of(round));
+        means[round] = mean_of(rates);
+        slowest[round] = slowest_of(rates);
+      }
+    });
+    return {mean_of(means), mean_of(slowest)};
+  }
+};
+
+FlowRate play_pairings(const Rounds& rounds) {
+  std::vector<const Endpoint*> hosts;
+  for (const Endpoint& end : rounds.graph.endpoints) {
+    if (end.is_host()) hosts.push_back(&end);
+  }
+  std::ranges::sort(hosts, {}, &Endpoint::base_lid);
+  const auto pair_off = [&](std::size_t round) {
+    std::vector<const Endpoint*> drawn = hosts;
+    Dice(round).shuffle(drawn);
+    HostFlows flows(drawn.size() - drawn.size() % 2);
+    for (std::size_t i = 0; i < flows.size(); ++i) flows[i] = {drawn[i], drawn[i ^ 1U]};
+    return flows;
+  };
+  return rounds.play(pair_off).mean;
+}
+
+void add_shift(HostFlows& flows, const Ranks& ranks, std::size_t distance) {
+  for (std::size_t i = 0; i < ranks.size(); ++i) {
+    flows.push_back({&ranks[i], &ranks[(i + distance) % ranks.size()]});
+  }
+}
+
+RoundAverages play_shifts(const Rounds& rounds, std::vector<const Ranks*> groups) {
+  std::erase_if(groups, [](const Ranks* group) { return group->size() < 2; });
+  std::mt19937 random(1);  // the standard fixes its output
+  std::vector<std::size_t> draws(rounds.count * groups.size());
+  std::ranges::generate(draws, std::ref(random));
+  return rounds.play([&](std::size_t round) {
+    HostFlows flows;
+    std::size_t draw = round * groups.size();
+    for (const Ranks* group : groups) {
+      add_shift(flows, *group, 1 + draws[draw++] % (group->size() - 1));
+    }
+    return flows;
+  });
+}
+
+FlowRate play_rings(Congestion congestion, std::span<const JobGroups> jobs) {
+  HostFlows flows;
+  std::vector<std::size_t> job_ends;
+  for (const JobGroups& job : jobs) {
+    for (const Ranks& group : job) {
+      if (group.size() > 1) add_shift(flows, group, 1);
+    }
+    job_ends.push_back(flows.size());
+  }
+  const auto rates = congestion.rates_of(flows);
+  std::vector<FlowRate> paces;
+  for (const std::size_t end : job_ends) {
+    paces.resize(end, slowest_of(rates.first(end).subspan(paces.size())));
+  }
+  return mean_of(paces);
+}
 
 }  // namespace
 
-double measure_bandwidth(const SwitchGraph& graph, const ForwardingTables& forwarding) {
-  std::vector<Endpoint> hosts;
-  std::ranges::copy_if(graph.endpoints, std::back_inserter(hosts), &Endpoint::is_host);
-  const std::size_t flows = hosts.size() - hosts.size() % 2;
-  if (flows == 0) return 0;
-  std::ranges::sort(hosts, {}, &Endpoint::base_lid);
+FlowRate measure_pairings(const SwitchGraph& graph, const ForwardingTables& forwarding,
+                          unsigned threads) {
+  return play_pairings({graph, forwarding, limits::bandwidth_pairings, threads});
+}
 
-  Pairing pairing(graph, forwarding);
-  double sum = 0;
-  for (unsigned round = 0; round < limits::bandwidth_pairings; ++round) {
-    std::vector<Endpoint> drawn = hosts;
-    Dice(round).shuffle(drawn);
-    for (std::size_t i = 0; i < flows; ++i) pairing.add_flow(drawn[i], drawn[i ^ 1U]);
-    sum += pairing.take_sum_of_shares();
+Collectives measure_collectives(const SwitchGraph& graph, const ForwardingTables& forwarding,
+                                std::span<const JobGroups> jobs, unsigned threads) {
+  std::vector<const Ranks*> groups;
+  for (const JobGroups& job : jobs) {
+    for (const Ranks& group : job) groups.push_back(&group);
   }
-  return sum / static_cast<double>(flows * limits::bandwidth_pairings);
+  const auto shifts = play_shifts({graph, forwarding, limits::all_to_all_steps, threads}, groups);
+  return {shifts.mean, shifts.slowest, play_rings({graph, forwarding}, jobs)};
+}
+
+BandwidthEstimate estimate_bandwidth(const SwitchGraph& graph, const ForwardingTables& forwarding,
+                                     const Ranks& ranks, unsigned threads) {
+  const Rounds rounds{graph, forwarding, limits::bandwidth_estimate_rounds, threads};
+  return {play_pairings(rounds).share, play_shifts(rounds, {&ranks}).mean.share};
 }
 
 }  // namespace osmlash

@@ -1,4 +1,4 @@
-// How well a set of tables spreads the traffic between hosts. All links count as equally fast.
+// How well a set of tables spreads the traffic between hosts.
 #pragma once
 
 #include <array>
@@ -25,14 +25,13 @@ struct Metrics {
   std::array<std::uint64_t, sl_count> pairs_by_sl{};  // by the SL of the pair's PathRecord
   std::array<std::uint64_t, 16> hops_by_vl{};         // with every pair on that SL
 
-  double bandwidth = 0;  // see measure_bandwidth
+  // See measure_pairings. Only the second takes link speeds into account.
+  double bandwidth = 0;
+  double bandwidth_gbps = 0;
 };
 
-Metrics measure(const SwitchGraph& graph, const Tables& tables);
-
-// The hosts are paired off at random, and each sends to its partner's base LID. A flow gets 1/n of
-// a link if n flows cross its busiest one, and 0 if it is not delivered. This is the mean share
-// over 200 pairings, which are the same in every call. It is 0 with fewer than two hosts.
-double measure_bandwidth(const SwitchGraph& graph, const ForwardingTables& forwarding);
+// The result is the same for any number of threads. Throws std::invalid_argument if the tables do
+// not have the dimensions of the graph.
+Metrics measure(const SwitchGraph& graph, const Tables& tables, unsigned threads = 1);
 
 }  // namespace osmlash

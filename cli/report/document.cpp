@@ -9,6 +9,7 @@ namespace osmlash {
 namespace {
 
 constexpr std::size_t busiest_links_shown = 3;
+constexpr std::size_t slow_cables_shown = 20;
 
 Row heading_of(const Report& report) {
   Row heading{""};
@@ -37,6 +38,22 @@ Section checks_of(const Report& report) {
   return section;
 }
 
+Section bandwidth_of(const Report& report) {
+  Section section{"Bandwidth of a flow, as a share of a link", {}, "lrr", {heading_of(report)}};
+  for (const TrafficFigure& figure : traffic_figures(report.routing)) {
+    section.rows.push_back({std::string(figure.title)});
+  }
+  for (const Side& side : report.sides()) {
+    auto row = section.rows.begin();
+    for (const TrafficFigure& figure : traffic_figures(*side.routing)) {
+      std::string text = fmt::format("{:.3f}", figure.rate.share);
+      if (side.routing->speeds_known()) text += fmt::format(" {:>5.1f} Gb/s", figure.rate.gbps);
+      (++row)->emplace_back(text);
+    }
+  }
+  return section;
+}
+
 Section figures_of(const Report& report) {
   Section section{"Paths between hosts", {}, "lrr", {heading_of(report)}};
   const auto add = [&](const char* title, std::string (*figure)(const Assessment&)) {
@@ -44,8 +61,6 @@ Section figures_of(const Report& report) {
     for (const Side& side : report.sides()) row.emplace_back(figure(*side.routing));
   };
   using A = const Assessment&;
-  add("Bandwidth, as a share of a link",
-      [](A a) { return fmt::format("{:.3f}", a.metrics.bandwidth); });
   add("Pairs on the busiest link", [](A a) { return grouped(a.metrics.max_load); });
   add("Pairs on a link, if spread evenly",
       [](A a) { return grouped(static_cast<std::uint64_t>(std::round(a.metrics.even_load))); });
@@ -77,6 +92,22 @@ Section busiest_links_of(const Report& report) {
                   {{"From", "To", "Pairs"}}};
   for (const LinkId id : links) {
     section.rows.emplace_back(ends_of(routing, id)).emplace_back(grouped(routing.metrics.load[id]));
+  }
+  return section;
+}
+
+Section slow_cables_of(const Assessment& routing) {
+  Section section{"Slow cables", {}, "llll", {{"Between", "And", "Runs at", "Its peers"}}};
+  const std::size_t count = routing.slow_cables.size();
+  section.paragraphs.push_back(
+      fmt::format("{} slower or narrower than most others at the same switch.{}",
+                  counted(count, "cable runs", "cables run"),
+                  count > slow_cables_shown ? " These are the slowest; --json lists all." : ""));
+  const auto rate_of = [&](PortRef at) { return rate_name_of(routing.fabric.port(at)); };
+  for (const SlowCable& cable :
+       std::span(routing.slow_cables).first(std::min(count, slow_cables_shown))) {
+    section.rows.push_back({routing.labels.of(cable.from), routing.labels.of(cable.to),
+                            Cell(rate_of(cable.from), Tone::Warning), rate_of(cable.usual)});
   }
   return section;
 }
@@ -135,10 +166,13 @@ std::vector<std::string> summary_of(const Report& report) {
   if (report.before != nullptr) lines.push_back(failures_of(*report.before, report));
   const Plan* plan = report.sides().back().routing->plan;
   if (plan != nullptr) lines.push_back(plan_of(*plan));
-  if (report.ours != nullptr && report.routing.metrics.bandwidth > 0) {
+  const Assessment& in_force = report.routing;
+  if (report.ours != nullptr && in_force.metrics.bandwidth * in_force.collectives.shift.share > 0) {
     lines.push_back(
-        fmt::format("Its routing has {:.2f} times the bandwidth of the tables in force.",
-                    report.ours->metrics.bandwidth / report.routing.metrics.bandwidth));
+        fmt::format("Its routing has {:.2f} times the bandwidth of the tables in force, {:.2f} in "
+                    "an all-to-all.",
+                    report.ours->metrics.bandwidth / in_force.metrics.bandwidth,
+                    report.ours->collectives.shift.share / in_force.collectives.shift.share));
   }
   if (report.change) {
     lines.push_back(fmt::format("{} {:.2f}% of the forwarding entries and {:.2f}% of the path SLs.",
@@ -160,6 +194,15 @@ bool Section::has_heading() const {
          std::ranges::any_of(rows.front(), [](const Cell& cell) { return !cell.text.empty(); });
 }
 
+std::array<TrafficFigure, 4> traffic_figures(const Assessment& routing) {
+  const Collectives& collectives = routing.collectives;
+  return {
+      {{"bandwidth", "Random pairs", {routing.metrics.bandwidth, routing.metrics.bandwidth_gbps}},
+       {"shift", "All-to-all, mean flow", collectives.shift},
+       {"shift_slowest", "All-to-all, slowest flow", collectives.shift_slowest},
+       {"ring", "Ring", collectives.ring}}};
+}
+
 std::string grouped(std::uint64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
 
 std::string counted(std::uint64_t number, std::string_view one, std::string_view many) {
@@ -170,7 +213,7 @@ Document compose(const Report& report) {
   const Assessment& routing = report.routing;
   Document document{{verdict_of(routing), tone_of(routing)},
                     summary_of(report),
-                    {checks_of(report), figures_of(report)},
+                    {checks_of(report), bandwidth_of(report), figures_of(report)},
                     describe_findings(routing)};
   if (const Plan* plan = report.sides().back().routing->plan) {
     if (!plan->errors.empty()) document.details.push_back({"Errors from osmlash", plan->errors});
@@ -178,6 +221,7 @@ Document compose(const Report& report) {
       document.details.push_back({"Warnings from osmlash", plan->warnings});
     }
   }
+  if (!routing.slow_cables.empty()) document.details.push_back(slow_cables_of(routing));
   if (report.weakest) {
     document.details.push_back(weakest_cables_of(routing, *report.weakest));
   } else if (routing.metrics.max_load > 0) {

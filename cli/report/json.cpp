@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/limits.h"
+#include "fabric/link_rate.h"
 
 namespace osmlash {
 namespace {
@@ -72,12 +73,34 @@ Json check_json(const Assessment& routing, const TrafficCheck& check) {
 
 Json metrics_json(const Assessment& routing) {
   const Metrics& metrics = routing.metrics;
-  return {{"bandwidth", metrics.bandwidth},     {"pairs", metrics.pairs},
-          {"max_load", metrics.max_load},       {"even_load", metrics.even_load},
-          {"max_hops", metrics.max_hops},       {"mean_hops", metrics.mean_hops},
-          {"stretch", metrics.stretch},         {"vls", routing.vls_used()},
-          {"sls", routing.sls_used()},          {"pairs_by_hops", metrics.pairs_by_hops},
-          {"pairs_by_sl", metrics.pairs_by_sl}, {"hops_by_vl", metrics.hops_by_vl}};
+  Json json;
+  for (const auto& [key, title, rate] : traffic_figures(routing)) {
+    json[std::string(key)] = rate.share;
+    json[std::string(key) + "_gbps"] = routing.speeds_known() ? Json(rate.gbps) : Json();
+  }
+  json.update({{"pairs", metrics.pairs},
+               {"max_load", metrics.max_load},
+               {"even_load", metrics.even_load},
+               {"max_hops", metrics.max_hops},
+               {"mean_hops", metrics.mean_hops},
+               {"stretch", metrics.stretch},
+               {"vls", routing.vls_used()},
+               {"sls", routing.sls_used()},
+               {"pairs_by_hops", metrics.pairs_by_hops},
+               {"pairs_by_sl", metrics.pairs_by_sl},
+               {"hops_by_vl", metrics.hops_by_vl}});
+  return json;
+}
+
+Json slow_cable_json(const Fabric& fabric, const SlowCable& cable) {
+  const auto rate = [&](PortRef at) -> Json {
+    const Port& port = fabric.port(at);
+    return {{"width", port.width}, {"speed", speed_name_of(port)}, {"gbps", port.mbps / 1000.0}};
+  };
+  return {{"from", port_json(fabric, cable.from)},
+          {"to", port_json(fabric, cable.to)},
+          {"rate", rate(cable.from)},
+          {"peers_rate", rate(cable.usual)}};
 }
 
 Json routing_json(const Assessment& routing) {
@@ -95,6 +118,9 @@ Json routing_json(const Assessment& routing) {
     json["checks"][std::string(check.key)] = check_json(routing, check);
   }
   json["metrics"] = metrics_json(routing);
+  json["slow_cables"] = list_of(routing.slow_cables, [&](const SlowCable& cable) {
+    return slow_cable_json(routing.fabric, cable);
+  });
   if (const Plan* plan = routing.plan) {
     json["plan"] = {{"vls", plan->vl_count},
                     {"clients", name_of(plan->layer_count == 1 ? Clients::AnySl : Clients::PathSl)},

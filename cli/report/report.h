@@ -1,6 +1,7 @@
 // What route, verify and compare found, and the forms in which they give it.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -38,6 +39,13 @@ struct Report {
     return {{"", &routing}};
   }
 };
+
+struct TrafficFigure {
+  std::string_view key;  // in JSON
+  std::string_view title;
+  FlowRate rate;
+};
+std::array<TrafficFigure, 4> traffic_figures(const Assessment& routing);
 
 // "Sound: ..." or "Not sound: ...".
 std::string verdict_of(const Assessment& routing);

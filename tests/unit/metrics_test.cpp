@@ -58,7 +58,7 @@ TEST(Metrics, AgreeWithCountingPairByPairOnRandomTables) {
           count_pair(random, source, destination, lid, counts);
       }
     }
-    const Metrics metrics = measure(random.graph, random.tables);
+    const Metrics metrics = measure(random.graph, random.tables, 1 + seed % 3);
     EXPECT_EQ(metrics.pairs, counts.pairs);
     EXPECT_EQ(metrics.load, counts.load);
     EXPECT_EQ(metrics.pairs_by_hops, counts.pairs_by_hops);
