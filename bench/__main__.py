@@ -15,19 +15,22 @@ from lab.trial import ENGINES, Sweep, Trial, run_trial
 FABRICS = ["fattree:18x9 hosts=18 trunk=2", "fattree3:16 hosts=8 cut=2 dead=2",
            "hyperx:12x8 hosts=7 cut=2", "dragonfly:8x4 hosts=4", "dragonflyplus:9x8 hosts=8",
            "random:256x8 hosts=4", "torus:6x6x6 hosts=4"]
-FIRST = ["Fabric", "Engine", "Seconds", "MiB", "Packets", "VLs", "Bandwidth", "Stretch",
-         "Lost pairs", "Loops"]
-REPAIRED = ["Fabric", "Engine", "Seconds", "Entries changed", "SLs changed", "Bandwidth",
-            "Routed afresh", "Loops"]
+FIRST = ["Fabric", "Engine", "Seconds", "MiB", "Packets", "VLs", "Bandwidth", "All-to-all",
+         "Stretch", "Lost pairs", "Loops"]
+REPAIRED = ["Fabric", "Engine", "Seconds", "Until written", "Entries changed", "SLs changed",
+            "Bandwidth", "All-to-all", "Routed afresh", "Loops"]
 LEGEND = """\
 - Seconds and MiB: time in the engine's routing callbacks, and the rise of peak memory there.
 - Packets: subnet management packets until the subnet is up.
 - Bandwidth: the mean share of a link that a flow gets, over 200 random pairings of the hosts.
+- All-to-all: the same share when rank i sends to rank i + k, over 200 random k. Ranks follow names.
 - Stretch: path length over the shortest possible.
 - Lost pairs: pairs without a route, switches included.
 - Loops: `hosts`, between hosts on their path's SL; `all`, only once replies and switches are
   counted; `SL 0`, between hosts that all use SL 0.
-- Routed afresh: the bandwidth of a full routing of the fabric without that cable."""
+- Until written: seconds from the start of routing until the last forwarding block is acknowledged.
+- Routed afresh: the bandwidth of a full routing of the fabric without that cable.
+- ftree and updn get files that list the hosts and, as roots, the switches farthest from them."""
 
 
 def loops(sweep: Sweep) -> str:
@@ -40,20 +43,25 @@ def first_cells(trial: Trial) -> list[str]:
     if (sweep := trial.first) is None:
         return [trial.failure]
     return [f"{sweep.seconds:.3f}", f"{sweep.mib:.1f}", str(sweep.packets), str(sweep.vls),
-            f"{sweep.bandwidth:.3f}", f"{sweep.stretch:.3f}", str(sweep.lost_pairs), loops(sweep)]
+            f"{sweep.bandwidth:.3f}", f"{sweep.shift:.3f}", f"{sweep.stretch:.3f}",
+            str(sweep.lost_pairs), loops(sweep)]
 
 
 def repaired_cells(trial: Trial) -> list[str]:
     if (sweep := trial.repaired) is None:
         return [trial.failure]
-    return [f"{sweep.seconds:.3f}", f"{sweep.entries_changed:.2f}%", f"{sweep.sls_changed:.2f}%",
-            f"{sweep.bandwidth:.3f}",
+    written = sweep.seconds_until_written
+    return [f"{sweep.seconds:.3f}", "" if written is None else f"{written:.3f}",
+            f"{sweep.entries_changed:.2f}%", f"{sweep.sls_changed:.2f}%",
+            f"{sweep.bandwidth:.3f}", f"{sweep.shift:.3f}",
             f"{trial.rebalanced.bandwidth:.3f}" if trial.rebalanced else "", loops(sweep)]
 
 
 def with_median_time(sweeps: list[Sweep | None]) -> Sweep | None:
     done = [sweep for sweep in sweeps if sweep]
-    return sweeps[0] and replace(sweeps[0], seconds=median(sweep.seconds for sweep in done))
+    written = [sweep.seconds_until_written for sweep in done if sweep.seconds_until_written]
+    return sweeps[0] and replace(sweeps[0], seconds=median(sweep.seconds for sweep in done),
+                                 seconds_until_written=median(written) if written else None)
 
 
 def summary(trials: list[Trial]) -> Trial:

@@ -47,6 +47,25 @@ def manager_node(topology: str) -> str:
     raise LabError("the fabric has no switch, and no host with a cable in port 1")
 
 
+def tree_options(topology: str, folder: Path) -> list[str]:
+    """Writes the roots and compute-node files that ftree and updn need on an imperfect tree, and
+    gives the options that name them. The roots are the switches farthest from any host."""
+    adapters = re.findall(r'^Ca\s(.*)\n((?:\[.*\n)*)', topology, re.M)
+    hosts = [cable for heading, lines in adapters if "Aggregation Node" not in heading
+             for cable in re.findall(r'^\[\d+\]\((\w+)\)\s+"(S-\w+)"', lines, re.M)]
+    cables = _switch_cables(topology)
+    reached = {leaf for _, leaf in hosts}
+    roots: set[str] = set()
+    while level := {peer for switch, _, peer in cables if switch in reached} - reached:
+        reached |= level
+        roots = level
+    if not roots:
+        return []
+    (folder / "roots").write_text("".join(f"0x{root[2:]}\n" for root in sorted(roots)))
+    (folder / "compute-nodes").write_text("".join(f"0x{port}\n" for port, _ in hosts))
+    return ["--root_guid_file", f"{folder}/roots", "--cn_guid_file", f"{folder}/compute-nodes"]
+
+
 def spare_cable(topology: str, seed: int = 1) -> str | None:
     """A random cable between two switches that both have others, as ibsim's console names it."""
     cables = _switch_cables(topology)

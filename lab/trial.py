@@ -13,7 +13,9 @@ from lab.process import LabError, TimedOut, read_text
 OURS = "osmlash"
 # Stock engines that use several VLs need -Q, or their SL2VL tables are not sent.
 ENGINES = {OURS: "-R lash", "lash": "-R lash -Q", "dfsssp": "-R dfsssp -Q",
-           "nue": "-R nue -Q --nue_max_num_vls 8", "minhop": "-R minhop"}
+           "nue": "-R nue -Q --nue_max_num_vls 8", "minhop": "-R minhop",
+           "ftree": "-R ftree", "updn": "-R updn"}
+NEED_TREE_FILES = ("ftree", "updn")
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Sweep:
     mib: float
     packets: int  # since the start
     bandwidth: float
+    shift: float  # the mean flow of an all-to-all
     max_load: int
     stretch: float
     vls: int
@@ -35,6 +38,8 @@ class Sweep:
     loop_sl0: bool  # between hosts on SL 0
     entries_changed: float = 0  # percent, since the sweep before
     sls_changed: float = 0
+    # From the start of routing to the last acknowledged forwarding block; not in the first sweep.
+    seconds_until_written: float | None = None
 
 
 @dataclass
@@ -91,7 +96,10 @@ def run_trial(topology: str, engine: str, build: Build, timeout: float, cable: s
     plugins = [OURS, "osmlash_probe"] if engine == OURS else ["osmlash_probe"]
     with (tempfile.TemporaryDirectory(prefix="osmlash-") as folder,
           Ibsim(topology, Path(folder), build) as sim):
-        manager = sim.start(Settings(ENGINES[engine].split(), conf, plugins, options,
+        args = ENGINES[engine].split()
+        if engine in NEED_TREE_FILES:
+            args += fabrics.tree_options(topology, Path(folder))
+        manager = sim.start(Settings(args, conf, plugins, options,
                                      host=fabrics.manager_node(topology)))
         manager.process.timeout = timeout
         try:

@@ -1,13 +1,16 @@
 // An event plugin for the demo and the benchmark. After each sweep it judges the tables in force,
 // whichever engine made them, and adds a line to probe.json in OpenSM's working folder.
+#include <atomic>
 #include <bit>
 #include <fstream>
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "fabric/host_order.h"
 #include "lab/probe/stopwatch.h"
 #include "lab/probe/tables_in_force.h"
 #include "plugin/opensm/snapshot.h"
+#include "verify/bandwidth.h"
 #include "verify/checker.h"
 #include "verify/metrics.h"
 
@@ -29,6 +32,7 @@ struct Probe {
   osm_opensm_t& osm;
   bool attached = false;
   std::unique_ptr<Routing> previous;
+  std::atomic<Clock::time_point> last_table_written;  // set on the threads that receive answers
 };
 
 struct Changes {
@@ -85,6 +89,9 @@ void record_sweep(Probe& probe) {
   const SwitchGraph& graph = routing->graph;
   const Cost cost = take_cost();
   const Metrics metrics = measure(graph, routing->tables);
+  const JobGroups everyone{hosts_by_name(routing->snapshot.fabric, graph)};
+  const Collectives collectives =
+      measure_collectives(graph, routing->tables.forwarding, {&everyone, 1});
   nlohmann::json record = {
       {"engine", osm.routing_engine_used != nullptr ? osm.routing_engine_used->name : "none"},
       {"switches", graph.switches.size()},
@@ -93,8 +100,13 @@ void record_sweep(Probe& probe) {
       {"mib", cost.mib},
       {"packets", std::int32_t{osm.stats.qp0_mads_sent}},
       {"bandwidth", metrics.bandwidth},
+      {"shift", collectives.shift.share},
       {"max_load", metrics.max_load},
       {"stretch", metrics.stretch}};
+  const Clock::time_point written = probe.last_table_written;
+  if (cost.seconds > 0 && written > cost.started) {
+    record["seconds_until_written"] = std::chrono::duration<double>(written - cost.started).count();
+  }
   add_verdicts(record, *routing);
   if (probe.previous && probe.previous->graph.switches.size() == graph.switches.size() &&
       probe.previous->graph.lid_limit == graph.lid_limit) {
@@ -104,12 +116,16 @@ void record_sweep(Probe& probe) {
   std::ofstream("probe.json", std::ios::app) << record.dump() + '\n';
 }
 
-void report(void* context, osm_epi_event_id_t event, void* /*data*/) noexcept {
+void report(void* context, osm_epi_event_id_t event, void* data) noexcept {
   Probe& probe = *static_cast<Probe*>(context);
   try {
     // By now osmlash has put its callbacks in place.
     if (event == OSM_EVENT_ID_HEAVY_SWEEP_DONE && !std::exchange(probe.attached, true)) {
       attach_stopwatch(probe.osm);
+    }
+    if (event == OSM_EVENT_ID_LFT_CHANGE &&
+        static_cast<const osm_epi_lft_change_event_t*>(data)->flags == LFT_CHANGED_BLOCK) {
+      probe.last_table_written = Clock::now();
     }
     if (event == OSM_EVENT_ID_SUBNET_UP) record_sweep(probe);
   } catch (const std::exception& problem) {
@@ -117,7 +133,7 @@ void report(void* context, osm_epi_event_id_t event, void* /*data*/) noexcept {
   }
 }
 
-void* create(osm_opensm_t* osm) noexcept { return new (std::nothrow) Probe{*osm, false, {}}; }
+void* create(osm_opensm_t* osm) noexcept { return new (std::nothrow) Probe{*osm, false, {}, {}}; }
 void destroy(void* probe) noexcept { delete static_cast<Probe*>(probe); }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include <malloc.h>
 
-#include <chrono>
 #include <fstream>
 #include <string>
 #include <utility>
@@ -10,14 +9,12 @@
 namespace osmlash::probe {
 namespace {
 
-using Clock = std::chrono::steady_clock;
 using Callback = int (*)(void*);
 
 // The callbacks are given the engine's context, not ours, so this has to be global.
 struct {
   osm_routing_engine engine{};
   osm_routing_engine fallback{};
-  Clock::time_point started;
   double mib_before = 0;
   Cost cost;
 } watch;
@@ -41,13 +38,13 @@ int build_hop_tables(void* context) {
   malloc_trim(0);                               // or the engine could reuse freed pages unseen
   std::ofstream("/proc/self/clear_refs") << 5;  // resets the peak
   watch.mib_before = peak_mib();
-  watch.started = Clock::now();
+  watch.cost.started = Clock::now();
   return call(&osm_routing_engine::build_lid_matrices, context);
 }
 
 int build_forwarding_tables(void* context) {
   const int result = call(&osm_routing_engine::ucast_build_fwd_tables, context);
-  watch.cost.seconds = std::chrono::duration<double>(Clock::now() - watch.started).count();
+  watch.cost.seconds = std::chrono::duration<double>(Clock::now() - watch.cost.started).count();
   watch.cost.mib = peak_mib() - watch.mib_before;
   return result;
 }

@@ -1,11 +1,16 @@
 // Measures the time and memory that a routing engine spends in its two routing callbacks.
 #pragma once
 
+#include <chrono>
+
 #include "plugin/opensm/opensm.h"
 
 namespace osmlash::probe {
 
+using Clock = std::chrono::steady_clock;
+
 struct Cost {
+  Clock::time_point started;
   double seconds = 0;
   double mib = 0;  // how far the process's peak memory rose above where it stood before
 };

@@ -40,13 +40,15 @@ def test_the_demo_names_what_is_wrong_with_its_input(tmp_path: Path) -> None:
 
 
 def test_the_benchmark_has_a_row_for_each_engine() -> None:
-    result = run("bench", "torus:4x4 hosts=2")
+    result = run("bench", "fattree:6x3 hosts=3 cut=5 aggregation=1")
     assert result.returncode == 0, result.stderr
-    table = rows(result.stdout, "torus")
-    assert [row[0] for row in table] == ["osmlash", "lash", "dfsssp", "nue", "minhop"] * 2
-    first, repaired = table[0], table[5]
-    assert 0 < float(first[5]) <= 1 and first[-1] == "none"
-    assert repaired[2] != "0.00%" and repaired[3] == "0.00%"
+    table = rows(result.stdout, "fattree")
+    engines = ["osmlash", "lash", "dfsssp", "nue", "minhop", "ftree", "updn"]
+    assert [row[0] for row in table] == engines * 2  # none fell back on this damaged tree
+    first, repaired = table[0], table[len(engines)]
+    assert 0 < float(first[5]) <= 1 and 0 < float(first[6]) <= 1 and first[-1] == "none"
+    assert repaired[3] != "0.00%" and repaired[4] == "0.00%"
+    assert all(float(row[1]) <= float(row[2]) for row in table[len(engines):])
 
 
 def test_the_benchmark_reports_a_fallback() -> None:
