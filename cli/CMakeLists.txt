@@ -1,5 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(graphviz REQUIRED IMPORTED_TARGET libgvc)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
@@ -7,7 +9,9 @@ add_executable(osmlash_cli ${sources})
 set_target_properties(osmlash_cli PROPERTIES OUTPUT_NAME osmlash)
 target_link_libraries(osmlash_cli PRIVATE
   osmlash_analysis osmlash_fabric_generate osmlash_fabric_live osmlash_partitions osmlash_loopback
-  CLI11::CLI11 nlohmann_json::nlohmann_json)
+  CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::graphviz)
+# Graphviz's headers define macros with common names.
+set_source_files_properties(report/layout.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 osmlash_headers(osmlash_cli ${headers})
 
 # The report page's style sheet and script are compiled in.

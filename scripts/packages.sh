@@ -2,7 +2,7 @@
 # The Debian packages that ./run needs, and a way to install them that leaves real fabrics alone.
 
 build_packages=(g++ make cmake libboost-dev libcli11-dev libfmt-dev nlohmann-json3-dev
-  libhwy-dev libopensm-dev libibumad-dev libibmad-dev libibnetdisc-dev)
+  libhwy-dev libopensm-dev libibumad-dev libibmad-dev libibnetdisc-dev libgraphviz-dev pkgconf)
 simulator_packages=(opensm ibsim-utils infiniband-diags python3)
 test_packages=("${build_packages[@]}" "${simulator_packages[@]}" libgtest-dev libgmock-dev
   python3-pytest ibutils libdapl2 chromium)

@@ -1,11 +1,12 @@
 #include "cli/report/layout.h"
 
+#include <graphviz/gvc.h>
+
 #include <algorithm>
 #include <cmath>
-
+#include <memory>
+#include <stdexcept>
 #include <utility>
-
-#include "fabric/dice.h"
 
 namespace osmlash {
 namespace {
@@ -92,28 +93,6 @@ Layout in_rows(const SwitchGraph& graph, Rows rows) {
   return layout;
 }
 
-struct Spring {
-  SwitchId a;
-  SwitchId b;
-  double length;
-};
-
-// One for each link, and one from each switch to as many others as there is time for.
-std::vector<Spring> make_springs(const SwitchGraph& graph) {
-  constexpr std::size_t most_springs = 400'000;
-  const std::size_t count = graph.switches.size();
-  const double island_gap = std::sqrt(static_cast<double>(count));
-  std::vector<Spring> springs;
-  for (const Link& link : graph.links) springs.push_back({link.from, link.to, 1});
-  for (const SwitchId a : IdRange<SwitchId>(0, std::min(count, most_springs / count))) {
-    const auto distance = distances_from(graph, a);
-    for (const SwitchId b : IdRange<SwitchId>(raw(a) + 1, count)) {
-      springs.push_back({a, b, distance[b] == unreachable ? island_gap : distance[b]});
-    }
-  }
-  return springs;
-}
-
 void fit_to_unit_square(Points& at) {
   for (double Point::*axis : {&Point::x, &Point::y}) {
     const auto [low, high] = std::ranges::minmax(at, {}, axis);
@@ -122,32 +101,25 @@ void fit_to_unit_square(Points& at) {
   }
 }
 
-// Minimises stress by stochastic gradient descent: each spring in turn pulls its ends toward its
-// length, by a share that shrinks from round to round.
-Layout by_springs(const SwitchGraph& graph) {
-  constexpr int rounds = 30;
-  Dice dice(1);
-  Layout layout{Points(graph.switches.size())};
-  const auto anywhere = [&] { return static_cast<double>(dice.below(1U << 20)) / (1U << 20); };
-  for (Point& point : layout.at) point = {anywhere(), anywhere()};
-  std::vector<Spring> springs = make_springs(graph);
-  double longest = 1;
-  for (const Spring& spring : springs) longest = std::max(longest, spring.length);
-  double step = longest * longest;
-  const double cooling = std::pow(0.02 / step, 1.0 / rounds);
-  for (int round = 0; round < rounds; ++round, step *= cooling) {
-    dice.shuffle(springs);
-    for (const Spring& spring : springs) {
-      Point& a = layout.at[spring.a];
-      Point& b = layout.at[spring.b];
-      const Point gap{a.x - b.x, a.y - b.y};
-      const double distance = std::sqrt(gap.x * gap.x + gap.y * gap.y) + 1e-9;
-      const double share = std::min(1.0, step / (spring.length * spring.length));
-      const double pull = share * (distance - spring.length) / distance / 2;
-      a = {a.x - pull * gap.x, a.y - pull * gap.y};
-      b = {b.x + pull * gap.x, b.y + pull * gap.y};
-    }
+// neato draws regular shapes best, but its time grows with the square of the switches.
+Layout by_graphviz(const SwitchGraph& graph) {
+  constexpr std::size_t most_for_neato = 600;
+  const std::unique_ptr<GVC_t, int (*)(GVC_t*)> context(gvContext(), gvFreeContext);
+  const std::unique_ptr<Agraph_t, int (*)(Agraph_t*)> picture(
+      agmemread("strict graph { splines=none; overlap=true; pack=true; node [shape=point] }"),
+      agclose);
+  IdVector<SwitchId, Agnode_t*> nodes(graph.switches.size());
+  for (Agnode_t*& node : nodes) node = agnode(picture.get(), nullptr, 1);
+  for (const Link& link : graph.links) {
+    if (link.from < link.to) agedge(picture.get(), nodes[link.from], nodes[link.to], nullptr, 1);
   }
+  if (gvLayout(context.get(), picture.get(), nodes.size() > most_for_neato ? "sfdp" : "neato") !=
+      0) {
+    throw std::runtime_error("Graphviz cannot lay out the fabric");
+  }
+  Layout layout;
+  for (Agnode_t* node : nodes) layout.at.push_back({ND_coord(node).x, ND_coord(node).y});
+  gvFreeLayout(context.get(), picture.get());
   fit_to_unit_square(layout.at);
   return layout;
 }
@@ -157,7 +129,7 @@ Layout by_springs(const SwitchGraph& graph) {
 Layout lay_out(const SwitchGraph& graph) {
   if (graph.switches.empty()) return {};
   Rows rows = find_rows(graph);
-  return rows.empty() ? by_springs(graph) : in_rows(graph, std::move(rows));
+  return rows.empty() ? by_graphviz(graph) : in_rows(graph, std::move(rows));
 }
 
 }  // namespace osmlash
