@@ -1,7 +1,6 @@
 #include "verify/metrics.h"
 
 #include <algorithm>
-#include <atomic>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -182,11 +181,9 @@ Metrics measure(const SwitchGraph& graph, const Tables& tables, unsigned threads
   require_matching_shape(graph, tables);
   const std::vector<HostGroup> groups = group_hosts(graph, tables);
   std::vector<Meter> meters(std::max(threads, 1U), Meter(graph, tables, groups));
-  std::atomic<std::uint32_t> next = 0;
-  run_in_parallel(meters.size(), [&](std::size_t worker) {
-    for (SwitchId root{}; raw(root = SwitchId{next++}) < graph.switches.size();) {
-      if (graph.switches[root].host_count > 0) meters[worker].count_pairs_toward(root);
-    }
+  share_tasks(graph.switches.size(), meters.size(), [&](std::size_t thread, std::size_t task) {
+    const auto root = static_cast<SwitchId>(task);
+    if (graph.switches[root].host_count > 0) meters[thread].count_pairs_toward(root);
   });
   Metrics metrics = summarize(meters);
   const FlowRate paired = measure_pairings(graph, tables.forwarding, threads);
