@@ -41,6 +41,20 @@ inline constexpr std::chrono::seconds loopback_poll_period{10};
 inline constexpr std::chrono::seconds max_loopback_retry_wait{600};
 inline constexpr std::size_t max_lid_record_bytes = std::size_t{1} << 20;
 
+inline constexpr std::chrono::milliseconds file_poll_period{250};
+inline constexpr std::chrono::seconds heartbeat_period{10};
+inline constexpr std::chrono::seconds max_heartbeat_age{120};
+inline constexpr std::size_t max_drain_bytes = std::size_t{1} << 20;
+inline constexpr std::size_t max_drain_entries = 1000;
+inline constexpr std::chrono::seconds default_flap_hold{300};
+inline constexpr std::chrono::seconds max_flap_hold{86'400};
+inline constexpr unsigned max_flap_doublings = 6;
+inline constexpr unsigned flap_memory_holds = 12;
+inline constexpr std::size_t max_conf_bytes = std::size_t{1} << 20;
+inline constexpr std::size_t max_message_bytes = std::size_t{16} << 20;
+inline constexpr std::chrono::seconds request_timeout{5};
+inline constexpr std::chrono::seconds default_command_wait{120};
+
 inline constexpr std::size_t max_fabric_ports = std::size_t{4} << 20;
 inline constexpr unsigned max_dump_age_gap_seconds = 3600;
 inline constexpr std::size_t max_ibdmchk_paths = 50'000'000;
@@ -118,6 +132,27 @@ inline constexpr std::array all{
           "seconds up to which the wait doubles before a failed port is tried again"),
     Entry("max_lid_record_bytes", max_lid_record_bytes,
           "a larger record of loopback LIDs is ignored"),
+    Entry("file_poll_period", file_poll_period.count(),
+          "milliseconds between the plugin's looks at the files that it watches"),
+    Entry("heartbeat_period", heartbeat_period.count(),
+          "seconds between heartbeats in the status files, unless sweep_interval is shorter"),
+    Entry("max_heartbeat_age", max_heartbeat_age.count(),
+          "seconds without a heartbeat after which an opensm counts as dead or stuck"),
+    Entry("max_drain_bytes", max_drain_bytes, "a larger drain file is refused"),
+    Entry("max_drain_entries", max_drain_entries, "a drain file with more entries is refused"),
+    Entry("default_flap_hold", default_flap_hold.count(),
+          "the default of osmlash.flap_hold, in seconds"),
+    Entry("max_flap_hold", max_flap_hold.count(), "the highest value of osmlash.flap_hold"),
+    Entry("max_flap_doublings", max_flap_doublings, "times that further flaps double a hold"),
+    Entry("flap_memory_holds", flap_memory_holds,
+          "a cable's flaps are forgotten once it has worked for this many times osmlash.flap_hold"),
+    Entry("max_conf_bytes", max_conf_bytes, "a larger opensm.conf is not read again"),
+    Entry("max_message_bytes", max_message_bytes,
+          "a larger status file, or message between the command and the plugin, is refused"),
+    Entry("request_timeout", request_timeout.count(),
+          "seconds that the plugin waits for a command to send or to read"),
+    Entry("default_command_wait", default_command_wait.count(),
+          "seconds that drain, undrain, release and rebalance wait for opensm by default"),
     Entry("max_fabric_ports", max_fabric_ports,
           "a file that describes more ports, cabled or not, is refused"),
     Entry("max_dump_age_gap_seconds", max_dump_age_gap_seconds,

@@ -9,6 +9,7 @@
 #include "base/options.h"
 #include "plugin/opensm/instance.h"
 #include "plugin/opensm/opensm.h"
+#include "plugin/opensm/reroutes.h"
 
 namespace osmlash {
 
@@ -19,6 +20,7 @@ struct Daemon {
   osm_opensm_t& osm;
   Instance instance;
   Options options;
+  mutable Reroutes reroutes{osm};
 
   // Each writes one line to OpenSM's log, starting "osmlash:". Control characters are escaped.
   void info(std::string_view message) const noexcept;
