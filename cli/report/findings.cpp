@@ -113,7 +113,8 @@ std::string verdict_of(const Assessment& routing) {
   }
   if (!faults.empty()) return fmt::format("Not sound: {}.", fmt::join(faults, "; "));
   if (first_check(routing, [](auto&, auto& v) { return !v.sound(); })) {
-    return "Sound for clients that use the path's SL, but not for clients on SL 0.";
+    return fmt::format("Sound{} for clients that use the path's SL, but not for clients on SL 0.",
+                       routing.not_checked.empty() ? "" : " as far as checked");
   }
   return fmt::format("Sound{}: every pair has a route, and there is no credit loop.",
                      routing.not_checked.empty() ? "" : " as far as checked");

@@ -17,7 +17,7 @@ struct RoutingDumps {
   SwitchGraph graph;
   Tables tables;
 
-  bool has_path_sls = false;             // else every path is on SL 0
+  bool has_path_sls = false;             // else every path is on SL 0, or on unknown_sl
   bool has_sl2vl = false;                // else every SL is on VL 0
   bool has_multicast = false;            // else there are no trees
   std::vector<std::string> not_checked;  // a sentence for each thing that a missing file hides

@@ -47,7 +47,8 @@ NodeAccess access_to(const ibnd_node_t& node) {
   const unsigned highest_mlid = top >= limits::max_unicast_lid ? top : IB_MAX_MCAST_LID;
   return {node.path_portid, field_of(node.switchinfo, IB_SW_LINEAR_FDB_TOP_F),
           std::min(field_of(node.switchinfo, IB_SW_MCAST_FDB_CAP_F),
-                   highest_mlid - limits::max_unicast_lid)};
+                   highest_mlid - limits::max_unicast_lid),
+          field_of(node.info, IB_NODE_PARTITION_CAP_F)};
 }
 
 NodeId add_node(Fabric& fabric, const ibnd_node_t& node) {

@@ -8,11 +8,12 @@
 
 namespace osmlash {
 
-// How to reach a node, and how far a switch's tables go.
+// How to reach a node, and how far its tables go.
 struct NodeAccess {
   ib_portid_t route{};  // directed, so it works whatever the forwarding tables say
   unsigned highest_lid = 0;
   unsigned multicast_lids = 0;
+  unsigned pkeys = 0;  // in the table of each end port
 };
 
 struct Discovery {

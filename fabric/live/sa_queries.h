@@ -2,10 +2,13 @@
 #pragma once
 
 #include "fabric/live/mad_port.h"
+#include "fabric/live/memberships.h"
 
 namespace osmlash {
 
-// Fills in the path SLs and the SLs of the multicast trees, or says in `not_checked` why not.
-void ask_for_sls(const MadPort& port, const ib_portid_t& sa, bool all_paths, RoutingDumps& subnet);
+// Fills in the path SLs and the SLs of the multicast trees. What the SA does not tell stays
+// unknown, and `not_checked` says why.
+void ask_for_sls(const MadPort& port, const ib_portid_t& sa, const Memberships& members,
+                 bool all_paths, RoutingDumps& subnet);
 
 }  // namespace osmlash

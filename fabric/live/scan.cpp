@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <optional>
 #include <stdexcept>
 
 #include "base/progress.h"
@@ -42,8 +43,7 @@ class SwitchReader {
       const auto blocks =
           require(IB_ATTR_MULTICASTFORWTBL, position << 28, access_.multicast_lids, 32);
       for (unsigned group = 0; group < access_.multicast_lids; ++group) {
-        const std::uint8_t* entry = &blocks[group / 32].data[group % 32 * 2];
-        const unsigned mask = unsigned{entry[0]} << 8 | entry[1];
+        const unsigned mask = word_at(blocks, group);
         if (mask == 0) continue;
         add_branches(trees[static_cast<Lid>(IB_MIN_MCAST_LID + group)], position * 16, mask);
       }
@@ -62,32 +62,75 @@ class SwitchReader {
     }
   }
 
-  // A host answers for the port that the request came in on.
-  void read_hosts_sl2vl() {
+  // A host's table decides only whether its packets are dropped at once, never where they wait.
+  void read_hosts_sl2vl(std::vector<PortRef>& unknown) {
     for (const Endpoint& end : subnet_.graph.endpoints_at(id_)) {
-      ib_portid_t route = access_.route;
-      if (!end.is_adapter() || route.drpath.cnt + 1 >= IB_SUBNET_PATH_HOPS_MAX) continue;
-      route.drpath.p[++route.drpath.cnt] = raw(end.switch_port);
-      const Reply reply = port_.ask_node(route, IB_ATTR_SLVL_TABLE, std::array{0U}).front();
-      subnet_.tables.sl2vl.hosts[end.port] = sl2vl_in(reply);
-      if (reply.kind != ReplyKind::Silent) continue;
-      subnet_.not_checked.push_back(
-          fmt::format("The host with LID {} did not give its SL2VL table.", raw(end.base_lid)));
+      if (!end.is_adapter()) continue;
+      const Reply reply = ask_end_port(end, IB_ATTR_SLVL_TABLE, {0U}).front();
+      if (const auto table = sl2vl_in(reply, end.port)) {
+        subnet_.tables.sl2vl.hosts[end.port] = *table;
+      } else {
+        unknown.push_back(end.port);
+      }
+    }
+  }
+
+  void read_pkeys(const IdVector<NodeId, NodeAccess>& access, Memberships& members) const {
+    constexpr std::size_t block_size = 32;
+    for (const Endpoint& end : subnet_.graph.endpoints_at(id_)) {
+      const std::size_t count = access[end.port.node].pkeys;
+      const auto blocks = ask_end_port(end, IB_ATTR_PKEY_TBL, blocks_for(0, count, block_size));
+      const auto answered = [](const Reply& reply) { return reply.kind == ReplyKind::Answered; };
+      if (count == 0 || !std::ranges::all_of(blocks, answered)) continue;
+      PKeys pkeys;
+      for (std::size_t i = 0; i < count; ++i) pkeys.insert(word_at(blocks, i));
+      members.add(end, pkeys);
     }
   }
 
  private:
+  // For tables of 32 two-byte entries in each block.
+  static std::uint16_t word_at(const std::vector<Reply>& blocks, std::size_t position) {
+    const std::uint8_t* entry = &blocks[position / 32].data[position % 32 * 2];
+    return static_cast<std::uint16_t>(entry[0] << 8 | entry[1]);
+  }
+
+  // As many consecutive blocks as hold the entries.
+  static std::vector<unsigned> blocks_for(unsigned first, std::size_t entries, std::size_t size) {
+    std::vector<unsigned> blocks((entries + size - 1) / size);
+    std::iota(blocks.begin(), blocks.end(), first);
+    return blocks;
+  }
+
+  // A host answers for the port that the request came in on.
+  std::vector<Reply> ask_end_port(const Endpoint& end, unsigned attribute,
+                                  const std::vector<unsigned>& modifiers) const {
+    ib_portid_t route = access_.route;
+    if (end.is_adapter()) {
+      if (route.drpath.cnt + 1 >= IB_SUBNET_PATH_HOPS_MAX) {
+        return std::vector<Reply>(modifiers.size());
+      }
+      route.drpath.p[++route.drpath.cnt] = raw(end.switch_port);
+    }
+    return port_.ask_node(route, attribute, modifiers);
+  }
+
   // A port with one VL need not have the table, and then uses VL0.
-  static Sl2Vl sl2vl_in(const Reply& reply) {
+  std::optional<Sl2Vl> sl2vl_in(const Reply& reply, PortRef out) const {
     Sl2Vl table;
-    for (unsigned sl = 0; sl < sl_count && reply.kind == ReplyKind::Answered; ++sl) {
+    if (reply.kind != ReplyKind::Answered) {
+      const bool needs_none =
+          reply.kind == ReplyKind::Refused && subnet_.fabric.port(out).data_vls == 1;
+      return needs_none ? std::optional(table) : std::nullopt;
+    }
+    for (unsigned sl = 0; sl < sl_count; ++sl) {
       const unsigned both = reply.data[sl / 2];
       table.set(static_cast<Sl>(sl), static_cast<Vl>(sl % 2 == 0 ? both >> 4 : both & 15));
     }
     return table;
   }
 
-  IdVector<PortNumber, Sl2Vl> read_sl2vl_row(PortNumber in) const {
+  IdVector<PortNumber, Sl2Vl> read_sl2vl_row(PortNumber in) {
     std::vector<unsigned> turns;
     for (const PortNumber out : node_.ports.ids()) {
       if (node_.ports[out].peer) turns.push_back(unsigned{raw(in)} << 8 | raw(out));
@@ -95,7 +138,12 @@ class SwitchReader {
     const std::vector<Reply> replies = ask(IB_ATTR_SLVL_TABLE, turns);
     IdVector<PortNumber, Sl2Vl> row(node_.ports.size());
     for (std::size_t i = 0; i < turns.size(); ++i) {
-      row[static_cast<PortNumber>(turns[i] & 255)] = sl2vl_in(replies[i]);
+      const PortRef out{subnet_.graph.switches[id_].node, static_cast<PortNumber>(turns[i] & 255)};
+      if (const auto table = sl2vl_in(replies[i], out)) {
+        row[out.port] = *table;
+      } else if (out.port != in) {  // no packet turns back, so a switch need not have that table
+        subnet_.tables.sl2vl.unknown.insert(out);
+      }
     }
     return row;
   }
@@ -120,12 +168,9 @@ class SwitchReader {
     return replies;
   }
 
-  // As many consecutive blocks as hold the entries.
   std::vector<Reply> require(unsigned attribute, unsigned first_block, std::size_t entries,
                              std::size_t block_size) const {
-    std::vector<unsigned> blocks((entries + block_size - 1) / block_size);
-    std::iota(blocks.begin(), blocks.end(), first_block);
-    std::vector<Reply> replies = ask(attribute, blocks);
+    std::vector<Reply> replies = ask(attribute, blocks_for(first_block, entries, block_size));
     fail_on(ReplyKind::Refused, replies, attribute);
     return replies;
   }
@@ -137,8 +182,18 @@ class SwitchReader {
   const Node& node_;
 };
 
+template <class Ports>
+void note_unknown_sl2vl(const Ports& ports, std::string_view whose, std::string_view consequence,
+                        RoutingDumps& subnet) {
+  if (ports.empty()) return;
+  subnet.not_checked.push_back(fmt::format(
+      "{} ports that did not give their SL2VL tables: {}, such as {}. {}.", whose, ports.size(),
+      Labels(subnet.fabric, subnet.graph).of(*ports.begin()), consequence));
+}
+
 void read_switches(const MadPort& port, const IdVector<NodeId, NodeAccess>& access,
-                   RoutingDumps& subnet) {
+                   Memberships& members, RoutingDumps& subnet) {
+  std::vector<PortRef> unknown_hosts;
   subnet.tables.forwarding = ForwardingTables(subnet.graph);
   subnet.tables.sl2vl.switches.resize(subnet.graph.switches.size());
   std::map<Lid, MulticastTree> trees;
@@ -148,9 +203,13 @@ void read_switches(const MadPort& port, const IdVector<NodeId, NodeAccess>& acce
     reader.read_forwarding();
     reader.read_multicast(trees);
     reader.read_sl2vl();
-    reader.read_hosts_sl2vl();
+    reader.read_hosts_sl2vl(unknown_hosts);
+    reader.read_pkeys(access, members);
     progress.advance();
   }
+  note_unknown_sl2vl(subnet.tables.sl2vl.unknown, "Switch", "No packet is followed through them",
+                     subnet);
+  note_unknown_sl2vl(unknown_hosts, "Host", "They may drop some SLs", subnet);
   for (auto& [mlid, tree] : trees) {
     tree.mlid = mlid;
     subnet.tables.multicast.push_back(std::move(tree));
@@ -165,8 +224,9 @@ RoutingDumps scan_subnet(const ScanOptions& options) {
   RoutingDumps subnet(std::move(found.fabric));
   subnet.not_checked = std::move(found.not_checked);
   const MadPort port(options);
-  read_switches(port, found.access, subnet);
-  ask_for_sls(port, found.sa, options.all_paths, subnet);
+  Memberships members(subnet.graph);
+  read_switches(port, found.access, members, subnet);
+  ask_for_sls(port, found.sa, members, options.all_paths, subnet);
   return subnet;
 }
 
