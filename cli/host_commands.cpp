@@ -41,6 +41,8 @@ void add_loopback(CLI::App& app, Action& chosen) {
       ->option_text("KEY");
   command->add_flag("--clear", arguments->clear, "Take the LIDs of uncabled ports away instead")
       ->excludes(lid, lmc, sm_lid);
+  command->add_flag("--replace", arguments->replace, "Give --lid even to a port that has another")
+      ->needs(lid);
   command->add_flag("--dry-run", arguments->dry_run, "Say what would be done, and change nothing");
   command->add_flag("--json", arguments->json, "Print JSON");
   command->footer(R"(An adapter can loop traffic back without a cable once its port has a LID.

@@ -21,6 +21,7 @@ struct LoopbackArguments {
   std::uint64_t m_key = 0;
   bool dry_run = false;
   bool clear = false;
+  bool replace = false;
   bool json = false;
 };
 

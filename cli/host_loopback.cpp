@@ -56,7 +56,13 @@ bool edit_ports(loopback::PortEditor& editor, const std::vector<LocalPort>& port
     return Address{*lids, static_cast<Lid>(arguments.sm_lid.value_or(lids->first()))};
   };
   for (const LocalPort& port : ports) {
-    reports.push_back(arguments.clear ? editor.clear(port) : editor.assign(port, choose));
+    if (arguments.clear) {
+      reports.push_back(editor.clear(port));
+    } else if (arguments.replace && !offered) {
+      reports.push_back(editor.replace(port, choose));
+    } else {
+      reports.push_back(editor.assign(port, choose));
+    }
   }
   return offered;
 }
@@ -102,9 +108,8 @@ Exit run_loopback(const LoopbackArguments& arguments) {
   const bool offered = edit_ports(editor, selected, arguments, first, reports);
   const bool failed = std::ranges::any_of(reports, loopback::is_failure, &PortReport::outcome);
   if (!offered && !failed && !ports.empty()) {
-    problems.push_back(
-        fmt::format("no port got {}; to change the LID of an uncabled port, use --clear first",
-                    describe(first)));
+    problems.push_back(fmt::format(
+        "no port got {}; to change the LID of an uncabled port, add --replace", describe(first)));
   }
 
   if (arguments.json) {

@@ -28,6 +28,7 @@ install(CODE "
                          BASE_DIR \"\${CMAKE_INSTALL_PREFIX}\")
   configure_file([[${PROJECT_SOURCE_DIR}/loopback/osmlash-loopback.service.in]] [[${unit}]] @ONLY)")
 install(FILES ${unit} DESTINATION lib/systemd/system)
+install(FILES loopback/90-osmlash-loopback.rules DESTINATION lib/udev/rules.d)
 
 # OpenSM opens the plugin by name, and the loader sees /usr/local/lib only through its cache.
 install(CODE [[

@@ -23,6 +23,7 @@ struct Provider {
   std::string_view port_name;      // {0} adapter, {1} its position, {2} port
   std::string_view ethernet_name;  // the same, for a RoCE port
   std::string_view netdev_name;    // {0} interface, {1} its position
+  std::string_view port_alias{};   // a second name for each InfiniBand port
 };
 
 constexpr std::array dat1_providers{Provider{"libdaplcma.so.1", true, "OpenIB-cma",
@@ -30,10 +31,12 @@ constexpr std::array dat1_providers{Provider{"libdaplcma.so.1", true, "OpenIB-cm
                                     Provider{"libdaplscm.so.1", false, "OpenIB-scm",
                                              "OpenIB-scm{1}-{2}", "", "OpenIB-scm-netdev{1}"}};
 
+// libdapl's own file ends the scm names of mlx5, qib and hfi1 in "s", those of older adapters
+// without it, and has both for mlx4. Job scripts use these names, so every port gets both.
 constexpr std::array dat2_providers{
     Provider{"libdaplofa.so.2", true, "ofa-v2-cma", "ofa-v2-cma-{0}-{2}", "", "ofa-v2-{0}"},
     Provider{"libdaploscm.so.2", false, "ofa-v2-scm", "ofa-v2-{0}-{2}", "ofa-v2-scm-roe-{0}-{2}",
-             "ofa-v2-scm-{0}"},
+             "ofa-v2-scm-{0}", "ofa-v2-{0}-{2}s"},
     Provider{"libdaploucm.so.2", false, "ofa-v2-ucm", "ofa-v2-{0}-{2}u", "", "ofa-v2-ucm-{0}"}};
 
 // The kernel allows quotes and '#' in names, which would change the meaning of a line.
@@ -71,14 +74,18 @@ struct Inventory {
       const std::string_view pattern =
           port.is_infiniband ? provider.port_name : provider.ethernet_name;
       if (pattern.empty()) continue;
-      const std::string name =
-          fmt::format(fmt::runtime(pattern), port.adapter, adapters.size() - 1, raw(port.number));
+      const auto name_by = [&](std::string_view form) {
+        return fmt::format(fmt::runtime(form), port.adapter, adapters.size() - 1, raw(port.number));
+      };
       const auto netdev = std::ranges::find_if(
           netdevs, [&](const Netdev& candidate) { return belongs_to(candidate, port); });
       if (!provider.opens_netdev) {
-        entries.push_back(entry_for(provider, name, port));
+        entries.push_back(entry_for(provider, name_by(pattern), port));
       } else if (netdev != netdevs.end()) {
-        entries.push_back(entry_for(provider, name, *netdev));
+        entries.push_back(entry_for(provider, name_by(pattern), *netdev));
+      }
+      if (port.is_infiniband && !provider.port_alias.empty()) {
+        entries.push_back(entry_for(provider, name_by(provider.port_alias), port));
       }
     }
   }

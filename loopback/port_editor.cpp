@@ -14,7 +14,7 @@ std::string describe(const Address& address) {
   return fmt::format("{}, SM LID {}", describe(address.lids), raw(address.sm_lid));
 }
 
-std::optional<PortReport> reason_to_leave(const LocalPort& port, bool assigning) {
+std::optional<PortReport> reason_to_leave(const LocalPort& port, Edit kind) {
   const auto leave = [&](Outcome outcome, const std::string& reason) {
     return PortReport{port, outcome, "left alone: " + reason, {}};
   };
@@ -22,10 +22,10 @@ std::optional<PortReport> reason_to_leave(const LocalPort& port, bool assigning)
   if (!port.status.is_uncabled()) {
     return leave(Outcome::Linked, "it has a link, so its LID is up to the subnet manager");
   }
-  if (assigning && port.status.has_lid()) {
+  if (kind == Edit::Assign && port.status.has_lid()) {
     return leave(Outcome::HasLid, "it already has " + describe(port.status.address));
   }
-  if (!assigning && !port.status.has_lid()) return leave(Outcome::NoLid, "it has no LID");
+  if (kind == Edit::Clear && !port.status.has_lid()) return leave(Outcome::NoLid, "it has no LID");
   return std::nullopt;
 }
 
@@ -52,6 +52,14 @@ void write_address(SmpChannel& channel, LocalPort& port, const PortInfo& before,
                     "refused the change because an M_Key protects it; give the key that its last "
                     "subnet manager set, or reset the adapter");
   }
+  // qib takes only unicast LIDs, so no Set can clear one of its ports.
+  if (failure && failure->outcome == Outcome::Rejected && !is_unicast(wanted.lids.base)) {
+    throw PortError(
+        Outcome::Rejected,
+        fmt::format("keeps {}: its driver refuses LID 0, as qib does; reload the driver "
+                    "to clear it, or give it another LID with --replace --lid",
+                    describe(port.status.address.lids)));
+  }
   if (failure) throw PortError(*failure);
   throw PortError(Outcome::Rejected,
                   "accepted the change but reads back " + describe(port.status.address));
@@ -73,26 +81,30 @@ PortEditor::PortEditor(std::vector<LocalPort> ports, std::vector<LocalPort> wind
 }
 
 PortReport PortEditor::assign(const LocalPort& port, const ChooseAddress& choose) {
-  return edit(port, &choose);
+  return edit(port, Edit::Assign, choose);
 }
 
-PortReport PortEditor::clear(const LocalPort& port) { return edit(port, nullptr); }
+PortReport PortEditor::replace(const LocalPort& port, const ChooseAddress& choose) {
+  return edit(port, Edit::Replace, choose);
+}
 
-PortReport PortEditor::edit(LocalPort port, const ChooseAddress* choose) {
-  const bool assigning = choose != nullptr;
-  if (auto report = reason_to_leave(port, assigning)) return *report;
+PortReport PortEditor::clear(const LocalPort& port) { return edit(port, Edit::Clear, {}); }
+
+PortReport PortEditor::edit(LocalPort port, Edit kind, const ChooseAddress& choose) {
+  const bool assigning = kind != Edit::Clear;
+  if (auto report = reason_to_leave(port, kind)) return *report;
   std::optional<Address> wanted;
   try {
     const std::unique_ptr<SmpChannel> channel = connect_(port);
     // The listing may be old, and so may this reading once a LID has been chosen.
     port.status = channel->get_port_info(port.number).status();
     taken_.add(port.status.address.lids);
-    if (auto report = reason_to_leave(port, assigning)) return *report;
+    if (auto report = reason_to_leave(port, kind)) return *report;
     if (assigning) survey(*channel, port);
-    wanted = assigning ? (*choose)(taken_) : Address{};
+    wanted = assigning ? choose(taken_) : Address{};
     const PortInfo before = channel->get_port_info(port.number);
     port.status = before.status();
-    if (auto report = reason_to_leave(port, assigning)) return *report;
+    if (auto report = reason_to_leave(port, kind)) return *report;
 
     taken_.add(wanted->lids);
     if (!dry_run_) write_address(*channel, port, before, *wanted);

@@ -21,6 +21,8 @@ struct PortReport {
 // Picks an address outside `taken`, or throws PortError.
 using ChooseAddress = std::function<Address(const LidSet& taken)>;
 
+enum class Edit : std::uint8_t { Assign, Replace, Clear };
+
 // Good for one pass over the ports: it remembers which LIDs it has seen and given.
 class PortEditor {
  public:
@@ -31,12 +33,13 @@ class PortEditor {
 
   // Acts only on an uncabled InfiniBand port without a LID.
   PortReport assign(const LocalPort& port, const ChooseAddress& choose);
+  // Acts on any uncabled InfiniBand port, in one Set.
+  PortReport replace(const LocalPort& port, const ChooseAddress& choose);
   // Acts only on an uncabled InfiniBand port with a LID.
   PortReport clear(const LocalPort& port);
 
  private:
-  // Without `choose`, clears.
-  PortReport edit(LocalPort port, const ChooseAddress* choose);
+  PortReport edit(LocalPort port, Edit kind, const ChooseAddress& choose);
   void survey(SmpChannel& channel, const LocalPort& port);
 
   std::vector<LocalPort> ports_;

@@ -86,6 +86,8 @@ std::uint16_t take_port_info(Values& port, std::uint8_t* data) {
       mad_get_field(data, 0, IB_PORT_PHYS_STATE_F) != 0) {
     return bad_value_status;
   }
+  const unsigned lid = mad_get_field(data, 0, IB_PORT_LID_F);
+  if (port["unicast_only"] != 0 && (lid == 0 || lid > IB_MAX_UCAST_LID)) return bad_value_status;
   if (port["forgets"] != 0) return 0;
   for (const auto& [name, field] : address_fields) port[name] = mad_get_field(data, 0, field);
   port["m_key"] = mad_get_field64(data, 0, IB_PORT_MKEY_F);

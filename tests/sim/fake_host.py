@@ -29,6 +29,7 @@ class Port:
     virtual_function: int = 0
     silent: int = 0
     rejects: int = 0
+    unicast_only: int = 0  # refuses any other LID, as qib does
     forgets: int = 0
     loses_answers: int = 0
     # Counters.

@@ -60,6 +60,12 @@ def test_libdat_lists_every_entry(host: FakeHost, command: list[str], tmp_path: 
     assert listed.stdout.split() == list(written)
 
 
+def test_names_in_libdapls_own_file_mean_the_same(host: FakeHost, command: list[str]) -> None:
+    written = entries(host.osmlash(*command).stdout)
+    assert [written[f"ofa-v2-mlx5_0-{name}"] for name in ("1s", "2s", "1u")] == [
+        "mlx5_0 1", "mlx5_0 2", "mlx5_0 1"]
+
+
 def test_missing_libraries_are_named(host: FakeHost, command: list[str]) -> None:
     run = host.osmlash(*command, "--dat", "1.2")
     assert run.returncode == 0 and entries(run.stdout)["OpenIB-cma"] == "ib1 0"

@@ -40,6 +40,16 @@ def test_the_unit_names_the_installed_command(prefix: Path) -> None:
     assert f"ExecStart={prefix}/bin/osmlash loopback" in unit
 
 
+def test_a_port_that_appears_later_runs_the_unit_again_if_it_is_enabled(prefix: Path) -> None:
+    text = (prefix / "lib/udev/rules.d/90-osmlash-loopback.rules").read_text()
+    rule = dict(re.findall(r'(\w+)[=+]="([^"]*)"', text))
+    assert (rule["ACTION"], rule["SUBSYSTEM"]) == ("add", "infiniband_mad")
+    unit = rule["RUN"].split()[-1]
+    # A unit that has run stays active, so a start would do nothing.
+    assert f"--no-block restart {unit}" in rule["RUN"] and f"is-enabled {unit}" in rule["PROGRAM"]
+    assert "StartLimitIntervalSec=0" in (prefix / "lib/systemd/system" / unit).read_text()
+
+
 def test_completion_offers_commands_flags_and_values(prefix: Path) -> None:
     assert complete(prefix, "r") == ["route", "rates"]
     assert complete(prefix, "dat-conf", "--o") == ["--output"]

@@ -60,14 +60,14 @@ def test_chosen_port_and_lids(host: FakeHost) -> None:
         assert results(host, *chosen, "--lid", "0x10", "--lmc", "2", "--sm-lid", "7") == [result]
     assert host["mlx5_1.2"].address == (16, 2, 7)
     other = host.osmlash("loopback", *chosen, "--lid", "32")
-    assert other.returncode == 1 and "--clear" in other.stderr
+    assert other.returncode == 1 and "--replace" in other.stderr
     assert results(host, "--port", "1", "--lid", "15") == ["assigned"] * 2
     assert [lid for lid, _, _ in addresses(host)] == [15, 2, 20, 16]
     assert results(host, "--ca", "mlx5_1", "--clear") == ["cleared"] * 2
     assert addresses(host) == [(15, 0, 15), (2, 0, 9), (0, 0, 0), (0, 0, 0)]
 
 
-@pytest.mark.parametrize("args", [[], ["--clear"]])
+@pytest.mark.parametrize("args", [[], ["--clear"], ["--replace", "--lid", "5"]])
 def test_linked_and_ethernet_ports_are_never_written(tmp_path: Path, args: list[str]) -> None:
     lid = 5 if args else 0
     host = FakeHost(tmp_path, {
@@ -100,6 +100,16 @@ def test_a_failure_names_its_cause_and_spares_the_next_port(
     assert results(host, code=1) == [result, "assigned"]
     assert words in host.osmlash("loopback").stdout.splitlines()[0]
     assert host["a.1"].lid == 0
+
+
+def test_a_driver_that_refuses_lid_0_can_still_change_its_lid(tmp_path: Path) -> None:
+    host = FakeHost(tmp_path, {"qib0.1": Port(lid=5, sm_lid=5, unicast_only=1),
+                               "qib0.2": Port(lid=6, sm_lid=6, unicast_only=1)})
+    run = host.osmlash("loopback", "--clear", "--port", "1")
+    assert run.returncode == 1 and "keeps LID 5: its driver refuses LID 0" in run.stdout
+    assert results(host, "--replace", "--lid", "9") == ["assigned", "has-lid"]
+    assert results(host, "--replace", "--lid", "9") == ["has-lid"] * 2
+    assert addresses(host) == [(9, 0, 9), (6, 0, 6)]
 
 
 def test_the_right_m_key_is_accepted_and_kept(tmp_path: Path) -> None:

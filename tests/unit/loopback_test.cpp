@@ -83,7 +83,7 @@ TEST(DatConf, AnEthernetPortGetsOnlyTheProviderThatServesIt) {
       make_dat_conf(DatVersion::V2_0, {roce, port("mlx5_1", 1, 2, PortStatus::down)}, {});
   EXPECT_THAT(summary(conf), ElementsAre("ofa-v2-scm mlx5_0 1", "ofa-v2-scm-roe-mlx5_0-1 mlx5_0 1",
                                          "ofa-v2-ucm mlx5_1 1", "ofa-v2-mlx5_1-1 mlx5_1 1",
-                                         "ofa-v2-mlx5_1-1u mlx5_1 1"));
+                                         "ofa-v2-mlx5_1-1s mlx5_1 1", "ofa-v2-mlx5_1-1u mlx5_1 1"));
   EXPECT_THAT(conf.warnings, ElementsAre(HasSubstr("no IPoIB interface")));
 }
 
