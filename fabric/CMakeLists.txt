@@ -1,4 +1,5 @@
-osmlash_component(fabric osmlash_base)
+find_library(IBMAD_LIBRARY ibmad REQUIRED)
+osmlash_component(fabric osmlash_base ${IBMAD_LIBRARY})
 foreach(folder io generate live)
   add_subdirectory(${folder})
 endforeach()

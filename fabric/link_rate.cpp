@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdlib>
 
+#include "fabric/mad_fields.h"
+
 namespace osmlash {
 namespace {
 
@@ -28,6 +30,29 @@ std::optional<std::uint32_t> lane_mbps_of(std::string_view speed) {
   const auto* found = std::ranges::find(speeds, speed, &Speed::name);
   if (found == speeds.end()) return std::nullopt;
   return found->lane_mbps;
+}
+
+// Each bit doubles the speed of the one before, except that FDR is faster than half of EDR.
+std::uint32_t lane_mbps_of_masks(unsigned speed, unsigned extended_speed) {
+  if (extended_speed == 0) return 2'500 * std::bit_floor(speed | 1U);
+  return std::max(14'000U, 12'500 * std::bit_floor(extended_speed));
+}
+
+std::uint8_t width_of_mask(unsigned mask) {
+  for (const auto& [bit, width] : {std::pair{8U, 12}, {4U, 8}, {2U, 4}, {16U, 2}, {1U, 1}}) {
+    if ((mask & bit) != 0) return static_cast<std::uint8_t>(width);
+  }
+  return Port{}.width;
+}
+
+void read_link_rate(const void* port_info, const void* capabilities, Port& port) {
+  constexpr unsigned has_extended_speeds = 1U << 14;
+  const unsigned mask = capabilities != nullptr ? field_of(capabilities, IB_PORT_CAPMASK_F) : 0;
+  const unsigned speed = field_of(port_info, IB_PORT_LINK_SPEED_ACTIVE_F);
+  const unsigned extended = field_of(port_info, IB_PORT_LINK_SPEED_EXT_ACTIVE_F);
+  port.width = width_of_mask(field_of(port_info, IB_PORT_LINK_WIDTH_ACTIVE_F));
+  port.mbps =
+      port.width * lane_mbps_of_masks(speed, (mask & has_extended_speeds) != 0 ? extended : 0);
 }
 
 std::string_view speed_name_of(const Port& port) {

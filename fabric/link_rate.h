@@ -16,6 +16,14 @@ std::optional<std::uint32_t> lane_mbps_of(std::string_view speed);
 // The name of the speed that is nearest to that of the port's lanes.
 std::string_view speed_name_of(const Port& port);
 
+// The fastest speed and the greatest width in PortInfo's masks. An extended speed overrides.
+std::uint32_t lane_mbps_of_masks(unsigned speed, unsigned extended_speed);
+std::uint8_t width_of_mask(unsigned mask);
+
+// Sets the width and rate from a PortInfo. `capabilities` is the PortInfo, if any, that has the
+// port's capability mask: on a switch, that of port 0.
+void read_link_rate(const void* port_info, const void* capabilities, Port& port);
+
 constexpr bool is_link_width(std::uint64_t lanes) {
   return lanes == 1 || lanes == 2 || lanes == 4 || lanes == 8 || lanes == 12;
 }

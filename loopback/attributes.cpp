@@ -1,83 +1,50 @@
 #include "loopback/attributes.h"
 
+#include "fabric/mad_fields.h"
+
 namespace osmlash::loopback {
 namespace {
 
-// `width` bits, starting `offset` bits into the attribute, most significant first.
-struct Field {
-  unsigned offset;
-  unsigned width;
-};
-
-constexpr Field node_type{16, 8};
-constexpr Field num_ports{24, 8};
-
-constexpr Field linear_fdb_top{48, 16};
-
-constexpr Field m_key{0, 64};
-constexpr Field lid{128, 16};
-constexpr Field master_sm_lid{144, 16};
-constexpr Field link_width_enabled{232, 8};
-constexpr Field port_state{260, 4};
-constexpr Field port_physical_state{264, 4};
-constexpr Field link_down_default_state{268, 4};
-constexpr Field m_key_protect_bits{272, 2};
-constexpr Field lmc{277, 3};
-constexpr Field link_speed_enabled{284, 4};
-constexpr Field m_key_violation_count{352, 16};
-constexpr Field client_reregister{408, 1};
-constexpr Field link_speed_ext_enabled{507, 5};
-
-template <class T>
-T get(const Attribute& bytes, Field field) {
-  std::uint64_t value = 0;
-  for (unsigned bit = field.offset; bit < field.offset + field.width; ++bit) {
-    value = value << 1 | ((unsigned{bytes.at(bit / 8)} >> (7 - bit % 8)) & 1U);
-  }
-  return static_cast<T>(value);
-}
-
-void put(Attribute& bytes, Field field, std::uint64_t value) {
-  for (unsigned bit = field.offset + field.width; bit-- > field.offset; value >>= 1) {
-    const unsigned mask = 0x80U >> (bit % 8);
-    std::uint8_t& byte = bytes.at(bit / 8);
-    byte = static_cast<std::uint8_t>((value & 1) != 0 ? byte | mask : byte & ~mask);
-  }
+template <class T = unsigned>
+T get(const Attribute& bytes, MAD_FIELDS field) {
+  return static_cast<T>(field_of(bytes.data(), field));
 }
 
 }  // namespace
 
-bool NodeInfo::is_switch() const { return get<unsigned>(bytes, node_type) == 2; }
+bool NodeInfo::is_switch() const { return get(bytes, IB_NODE_TYPE_F) == IB_NODE_SWITCH; }
 
-unsigned NodeInfo::port_count() const { return get<unsigned>(bytes, num_ports); }
+unsigned NodeInfo::port_count() const { return get(bytes, IB_NODE_NPORTS_F); }
 
-Lid SwitchInfo::highest_routed_lid() const { return get<Lid>(bytes, linear_fdb_top); }
+Lid SwitchInfo::highest_routed_lid() const { return get<Lid>(bytes, IB_SW_LINEAR_FDB_TOP_F); }
 
 PortStatus PortInfo::status() const {
-  return {get<unsigned>(bytes, port_state),
-          get<unsigned>(bytes, port_physical_state),
-          {{get<Lid>(bytes, lid), get<std::uint8_t>(bytes, lmc)}, get<Lid>(bytes, master_sm_lid)}};
+  const LidBlock lids{get<Lid>(bytes, IB_PORT_LID_F), get<std::uint8_t>(bytes, IB_PORT_LMC_F)};
+  return {get(bytes, IB_PORT_STATE_F),
+          get(bytes, IB_PORT_PHYS_STATE_F),
+          {lids, get<Lid>(bytes, IB_PORT_SMLID_F)}};
 }
 
 // At protection level 0 a port shows its key to anyone. At level 1 it shows 0 to a wrong key.
 bool PortInfo::has_other_m_key(std::uint64_t offered) const {
-  const auto shown = get<std::uint64_t>(bytes, m_key);
-  return shown != 0 ? shown != offered : get<unsigned>(bytes, m_key_protect_bits) != 0;
+  const std::uint64_t shown = mad_get_field64(Attribute(bytes).data(), 0, IB_PORT_MKEY_F);
+  return shown != 0 ? shown != offered : get(bytes, IB_PORT_MKEY_PROT_BITS_F) != 0;
 }
 
-unsigned PortInfo::m_key_violations() const { return get<unsigned>(bytes, m_key_violation_count); }
+unsigned PortInfo::m_key_violations() const { return get(bytes, IB_PORT_MKEY_VIOL_F); }
 
 Attribute PortInfo::with_address(const Address& address) const {
   Attribute result = bytes;
   // In a Set these are commands, and 0 means "no change". Echoing them could bounce the link.
-  for (const Field field :
-       {link_width_enabled, port_state, port_physical_state, link_down_default_state,
-        link_speed_enabled, client_reregister, link_speed_ext_enabled}) {
-    put(result, field, 0);
+  for (const MAD_FIELDS field :
+       {IB_PORT_LINK_WIDTH_ENABLED_F, IB_PORT_STATE_F, IB_PORT_PHYS_STATE_F,
+        IB_PORT_LINK_DOWN_DEF_F, IB_PORT_LINK_SPEED_ENABLED_F, IB_PORT_CLIENT_REREG_F,
+        IB_PORT_LINK_SPEED_EXT_ENABLED_F}) {
+    mad_set_field(result.data(), 0, field, 0);
   }
-  put(result, lid, raw(address.lids.base));
-  put(result, lmc, address.lids.lmc);
-  put(result, master_sm_lid, raw(address.sm_lid));
+  mad_set_field(result.data(), 0, IB_PORT_LID_F, raw(address.lids.base));
+  mad_set_field(result.data(), 0, IB_PORT_LMC_F, address.lids.lmc);
+  mad_set_field(result.data(), 0, IB_PORT_SMLID_F, raw(address.sm_lid));
   return result;
 }
 

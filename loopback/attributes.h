@@ -1,5 +1,4 @@
-// The few fields of subnet management attributes that are read or written here, by their byte
-// offsets in the InfiniBand specification.
+// The few fields of subnet management attributes that are read or written here.
 #pragma once
 
 #include <array>

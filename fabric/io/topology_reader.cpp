@@ -12,7 +12,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
 #include "base/files.h"
 #include "base/limits.h"
@@ -71,32 +70,24 @@ void take_rate(Scanner& line, CableEnd& end) {
   end.lane_mbps = lane_mbps_of(line.word());
 }
 
-std::uint8_t widest_in(std::uint32_t mask) {
-  for (const auto& [bit, width] : {std::pair{8U, 12}, {4U, 8}, {2U, 4}, {16U, 2}}) {
-    if ((mask & bit) != 0) return static_cast<std::uint8_t>(width);
-  }
-  return 1;
-}
-
 // "s=4 w=2 v=4" holds PortInfo's codes for speed, width and VLCap, and ibsim adds "e=" for the
 // extended speed. In ibsim each is a mask of what is enabled.
 void read_link_words(Scanner line, CableEnd& end) {
-  CableEnd coded;
-  std::optional<std::uint32_t> extended;
+  unsigned speed = 0;
+  unsigned extended = 0;
+  unsigned width = 0;
   while (!line.rest().empty()) {
     Scanner word(line.word());
     const auto key = word.until("=");
     if (!key) take_rate(word, end);
-    const auto code = static_cast<std::uint32_t>(word.number().value_or(0) & 31U);
-    if (code == 0) continue;
-    const std::uint32_t best = std::bit_floor(code);
-    if (key == "v") end.data_vls = data_vls_of_code(code);
-    if (key == "s") coded.lane_mbps = 2'500 * best;
-    if (key == "e") extended = best == 1 ? 14'000 : 12'500 * best;
-    if (key == "w") coded.width = widest_in(code);
+    const auto code = static_cast<unsigned>(word.number().value_or(0) & 31U);
+    if (key == "v" && code != 0) end.data_vls = data_vls_of_code(code);
+    if (key == "s") speed = code;
+    if (key == "e") extended = code;
+    if (key == "w") width = code;
   }
-  if (!end.width) end.width = coded.width;
-  if (!end.lane_mbps) end.lane_mbps = extended ? extended : coded.lane_mbps;
+  if (!end.width && width != 0) end.width = width_of_mask(width);
+  if (!end.lane_mbps && speed + extended != 0) end.lane_mbps = lane_mbps_of_masks(speed, extended);
 }
 
 class TopologyReader {

@@ -1,5 +1,3 @@
-find_library(IBMAD_LIBRARY ibmad REQUIRED)
 find_library(IBNETDISC_LIBRARY ibnetdisc REQUIRED)
 find_library(IBUMAD_LIBRARY ibumad REQUIRED)
-osmlash_component(fabric_live osmlash_fabric_io
-                  ${IBNETDISC_LIBRARY} ${IBMAD_LIBRARY} ${IBUMAD_LIBRARY})
+osmlash_component(fabric_live osmlash_fabric_io ${IBNETDISC_LIBRARY} ${IBUMAD_LIBRARY})

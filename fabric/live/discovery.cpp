@@ -4,7 +4,6 @@
 #include <infiniband/ibnetdisc.h>
 
 #include <algorithm>
-#include <bit>
 #include <map>
 #include <stdexcept>
 
@@ -18,28 +17,6 @@ namespace {
 
 constexpr unsigned state_down = 1;
 constexpr unsigned state_active = 4;
-
-// PortInfo sets one bit for the active width, and one for the active speed.
-template <class T, std::size_t N>
-T by_bit(const std::array<T, N>& choices, unsigned bits) {
-  const auto position = static_cast<std::size_t>(std::countr_zero(bits));
-  return choices[position < N ? position : 0];
-}
-
-void read_link(const ibnd_port_t& from, Port& port) {
-  constexpr unsigned has_extended_speeds = 1U << 14;
-  const ibnd_port_t* capable = from.node->type == IB_NODE_SWITCH ? from.node->ports[0] : &from;
-  const unsigned extended = field_of(from.info, IB_PORT_LINK_SPEED_EXT_ACTIVE_F);
-  const bool is_extended = extended != 0 && capable != nullptr &&
-                           (field_of(capable->info, IB_PORT_CAPMASK_F) & has_extended_speeds) != 0;
-  const char* speed = is_extended ? by_bit(std::array{"FDR", "EDR", "HDR", "NDR"}, extended)
-                                  : by_bit(std::array{"SDR", "DDR", "QDR"},
-                                           field_of(from.info, IB_PORT_LINK_SPEED_ACTIVE_F));
-  port.width = by_bit(std::array<std::uint8_t, 5>{1, 4, 8, 12, 2},
-                      field_of(from.info, IB_PORT_LINK_WIDTH_ACTIVE_F));
-  port.mbps = port.width * lane_mbps_of(speed).value_or(0);
-  port.data_vls = data_vls_of_code(field_of(from.info, IB_PORT_OPER_VLS_F));
-}
 
 NodeAccess access_to(const ibnd_node_t& node) {
   // A switch that does not implement MulticastFDBTop reports 0.
@@ -60,7 +37,9 @@ NodeId add_node(Fabric& fabric, const ibnd_node_t& node) {
     const ibnd_port_t* found = node.ports[raw(number)];
     if (found == nullptr) continue;
     Port& port = fabric.port({id, number});
-    read_link(*found, port);
+    const ibnd_port_t* capable = node.type == IB_NODE_SWITCH ? node.ports[0] : found;
+    read_link_rate(found->info, capable != nullptr ? capable->info : nullptr, port);
+    port.data_vls = data_vls_of_code(field_of(found->info, IB_PORT_OPER_VLS_F));
     if (node.type == IB_NODE_SWITCH && number != PortNumber{0}) continue;
     port.guid = Guid{found->guid};
     port.lid = Lid{found->base_lid <= limits::max_unicast_lid ? found->base_lid : std::uint16_t{0}};

@@ -1,8 +1,6 @@
 // A local port that asks questions. It has no way to set anything.
 #pragma once
 
-#include <infiniband/mad.h>
-
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -10,15 +8,11 @@
 #include <vector>
 
 #include "fabric/live/scan.h"
+#include "fabric/mad_fields.h"
 
 namespace osmlash {
 
 using Payload = std::array<std::uint8_t, IB_SA_DATA_SIZE>;
-
-// libibmad's accessor, for data that it only reads.
-inline unsigned field_of(const std::uint8_t* data, MAD_FIELDS field) {
-  return mad_get_field(const_cast<std::uint8_t*>(data), 0, field);
-}
 
 enum class ReplyKind : std::uint8_t { Answered, Refused, Silent };
 

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "base/limits.h"
+#include "fabric/link_rate.h"
 
 namespace osmlash {
 namespace {
@@ -14,38 +15,13 @@ NodeKind kind_of(const osm_node_t& node) {
   return node.node_info.node_type == IB_NODE_TYPE_ROUTER ? NodeKind::Router : NodeKind::Ca;
 }
 
-std::uint8_t width_of(const ib_port_info_t& info) {
-  switch (info.link_width_active) {
-    case IB_LINK_WIDTH_ACTIVE_1X:
-      return 1;
-    case IB_LINK_WIDTH_ACTIVE_2X:
-      return 2;
-    case IB_LINK_WIDTH_ACTIVE_8X:
-      return 8;
-    case IB_LINK_WIDTH_ACTIVE_12X:
-      return 12;
-    default:
-      return 4;
-  }
-}
-
-// Both speed fields have one bit per generation. A switch states its capabilities on port 0.
-std::uint32_t mbps_per_lane(const ib_port_info_t& info, const ib_port_info_t& capabilities) {
-  const unsigned extended = (capabilities.capability_mask & IB_PORT_CAP_HAS_EXT_SPEEDS) != 0
-                                ? ib_port_info_get_link_speed_ext_active(&info)
-                                : 0;
-  if (extended == IB_LINK_SPEED_EXT_ACTIVE_14) return 14'000;
-  if (extended != 0) return 12'500 * extended;
-  return 2'500 * std::max<unsigned>(1, ib_port_info_get_link_speed_active(&info));
-}
-
 // OperationalVLs is not settled when routing runs, so work out what OpenSM is going to set.
 std::uint8_t data_vls_of(const osm_physp_t& physp, std::uint8_t max_op_vls) {
   unsigned code = std::min(ib_port_info_get_vl_cap(&physp.port_info), max_op_vls);
   if (physp.p_remote_physp != nullptr) {
     code = std::min<unsigned>(code, ib_port_info_get_vl_cap(&physp.p_remote_physp->port_info));
   }
-  return static_cast<std::uint8_t>(std::min(limits::max_data_vls, 1U << (std::max(code, 1U) - 1)));
+  return data_vls_of_code(code);
 }
 
 std::uint16_t mtu_of(const ib_port_info_t& info) {
@@ -99,9 +75,7 @@ Snapshot take_snapshot(osm_opensm_t& osm) {
       const ib_port_info_t& info = physp->port_info;
       Port& port = node.ports[number];
       if (!node.is_switch() || physp == management) copy_address(osm.subn, *physp, port);
-      port.width = width_of(info);
-      port.mbps =
-          port.width * mbps_per_lane(info, management != nullptr ? management->port_info : info);
+      read_link_rate(&info, management != nullptr ? &management->port_info : &info, port);
       port.data_vls = data_vls_of(*physp, osm.subn.opt.max_op_vls);
       port.mtu = mtu_of(info);
 

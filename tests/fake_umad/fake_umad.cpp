@@ -2,7 +2,7 @@
 // an opensm can run on the simulator's adapter and see these beside it.
 //
 // Each port is a file ADAPTER.PORT in the folder $FAKE_UMAD, with a name and a number on each line.
-// tests/sim/fake_host.py writes and explains them. Fields are coded by libibmad, not by our code.
+// tests/sim/fake_host.py writes and explains them.
 #include <dlfcn.h>
 #include <endian.h>
 #include <infiniband/mad.h>
