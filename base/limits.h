@@ -67,6 +67,8 @@ inline constexpr std::size_t min_entries_per_check_thread = 100'000;
 inline constexpr std::size_t max_check_scratch_bytes = std::size_t{192} << 20;
 inline constexpr std::size_t max_loop_searches = 32;
 
+inline constexpr unsigned max_directed_hops = 63;
+inline constexpr unsigned default_port_pkeys = 128;
 inline constexpr std::size_t max_name_map_bytes = std::size_t{16} << 20;
 inline constexpr std::size_t default_weakest_cables = 10;
 inline constexpr std::size_t weakest_trial_entries = 50'000'000;
@@ -173,6 +175,10 @@ inline constexpr std::array all{
           "the checker starts no more threads than fit in this much memory"),
     Entry("max_loop_searches", max_loop_searches,
           "buffers from which the checker looks for a shorter credit loop"),
+    Entry("max_directed_hops", max_directed_hops,
+          "links over which a subnet manager can find a node"),
+    Entry("default_port_pkeys", default_port_pkeys,
+          "P_Keys that check-partitions takes an adapter's port to hold"),
     Entry("max_name_map_bytes", max_name_map_bytes, "a larger node name map is refused"),
     Entry("default_weakest_cables", default_weakest_cables,
           "cables that route --weakest lists by default"),
