@@ -7,10 +7,11 @@ namespace osmlash::verify {
 Channels::Channels(const Lanes& lanes) : row_count_(lanes.row_count()) {
   const SwitchGraph& graph = lanes.graph;
   IdVector<SwitchId, std::bitset<256>> transit_rows(graph.switches.size());
-  rows_after_.reserve(graph.links.size());
+  entrances_.reserve(graph.links.size());
   for (const Link& link : graph.links) {
-    rows_after_.push_back(static_cast<std::uint8_t>(lanes.row(link.to, link.to_port)));
-    transit_rows[link.to][rows_after_.back()] = true;
+    const unsigned row = lanes.row(link.to, link.to_port);
+    entrances_.push_back(raw(link.to) * lanes.row_count() + row);
+    transit_rows[link.to][row] = true;
   }
   VlSet wanted_by_any = 0;
   for_each_in<Sl>(lanes.classes(), [&](Sl sl) {

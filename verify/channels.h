@@ -22,8 +22,8 @@ class Channels {
   Vl vl(Sl sl_class, LinkId link, unsigned row) const {
     return vls_[raw(sl_class)][std::size_t{raw(link)} * row_count_ + row];
   }
-  // The row through which packets from this link enter the next.
-  unsigned row_after(LinkId link) const { return rows_after_[link]; }
+  // Where packets from each link arrive, as switch * rows + row.
+  const IdVector<LinkId, std::uint32_t>& entrances() const { return entrances_; }
 
   // The VLs that packets on `held` may want next. None if no packet can want `held` in turn, as
   // with an entry VL, since such a channel is on no cycle.
@@ -32,7 +32,7 @@ class Channels {
  private:
   std::size_t row_count_;
   std::array<std::vector<Vl>, sl_count> vls_;
-  IdVector<LinkId, std::uint8_t> rows_after_;
+  IdVector<LinkId, std::uint32_t> entrances_;
   std::array<VlSet, 16> wanted_after_{};
 };
 

@@ -43,7 +43,8 @@ class DependencyGraph {
   }
   void add(Channel held, Channel wanted) {
     if ((wanted_after(held.vl) & bit_of(wanted.vl)) == 0) return;
-    add(graph_.links[held.link].reverse, held.vl, wanted.vl, LinkWord::of(graph_, wanted.link),
+    const Link& link = graph_.links[held.link];
+    add(link.reverse, held.vl, wanted.vl, LinkWord::of(graph_.switches[link.to], wanted.link),
         std::identity{});
   }
 

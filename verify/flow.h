@@ -31,6 +31,7 @@ class Flow {
   const Subnet& subnet_;
   const Lanes& lanes_;
   Presence present_;
+  std::vector<LidSet> passed_on_;
 };
 
 }  // namespace osmlash::verify

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
-// A set fills one AVX2 register, so wider ones would add only code.
+// Each target adds code to the daemon, and these would add little speed.
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_AVX3 | HWY_AVX3_DL)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "lid_set.cpp"
@@ -15,7 +15,7 @@ HWY_BEFORE_NAMESPACE();
 namespace osmlash::verify::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using Words = hn::CappedTag<std::uint64_t, LidSet::word_count>;
+using Words = hn::CappedTag<std::uint64_t, 8>;
 
 // Holds the ports of eight switches for a block. At first, word w of row r has the eight ports for
 // position 64w + r. Once transposed, row 8s + b has the LIDs for which switch s has port bit b set.
@@ -41,7 +41,7 @@ void load_strip(Columns columns, std::size_t first, std::size_t count, Strip& st
   }
 }
 
-// Transposes four 64 by 64 bit matrices side by side, by swapping ever smaller corners.
+// Transposes 64 by 64 bit matrices side by side, by swapping ever smaller corners.
 template <int width = 32>
 void transpose(Tile& tile) {
   const Words d;
@@ -76,42 +76,81 @@ void decode_nibble(const LidSet* bits, std::array<LidSet, 16>& by_value) {
   }
 }
 
-void split_by_link(const SwitchGraph& graph, Columns columns, IdVector<LinkId, LidSet>& by_link) {
+HWY_INLINE bool intersect(const LidSet& a, const LidSet& b) {
   const Words d;
-  Strip strip;
+  auto common = hn::Zero(d);
+  for (std::size_t i = 0; i < LidSet::word_count; i += hn::Lanes(d)) {
+    common = hn::OrAnd(common, hn::Load(d, &a.words[i]), hn::Load(d, &b.words[i]));
+  }
+  return !hn::AllTrue(d, hn::Eq(common, hn::Zero(d)));
+}
+
+HWY_INLINE void set_common(LidSet& both, const LidSet& a, const LidSet& b) {
+  const Words d;
+  for (std::size_t i = 0; i < LidSet::word_count; i += hn::Lanes(d)) {
+    hn::Store(hn::And(hn::Load(d, &a.words[i]), hn::Load(d, &b.words[i])), d, &both.words[i]);
+  }
+}
+
+HWY_INLINE void add_common(LidSet& sum, const LidSet& a, const LidSet& b) {
+  const Words d;
+  for (std::size_t i = 0; i < LidSet::word_count; i += hn::Lanes(d)) {
+    const auto both = hn::And(hn::Load(d, &a.words[i]), hn::Load(d, &b.words[i]));
+    hn::Store(hn::Or(hn::Load(d, &sum.words[i]), both), d, &sum.words[i]);
+  }
+}
+
+void split_by_link(const SwitchGraph& graph, Columns columns, LinkUse& use) {
+  std::vector<Strip> strip(1);  // too large for the stack of every thread
   std::array<LidSet, 16> low;
   std::array<LidSet, 16> high;
-  const Link* links = graph.links.data();
-  LidSet* sets = by_link.data();
+  use.links.clear();
   for (const SwitchId sw : graph.switches.ids()) {
     const std::size_t place = raw(sw) % strip_switches;
-    if (place == 0) load_strip(columns, raw(sw), graph.switches.size() - raw(sw), strip);
-    Tile& tile = strip[place / tile_switches];
+    if (place == 0) load_strip(columns, raw(sw), graph.switches.size() - raw(sw), strip[0]);
+    Tile& tile = strip[0][place / tile_switches];
     if (place % tile_switches == 0) transpose(tile);
     const std::size_t byte = (std::endian::native == std::endian::little ? place : ~place) % 8;
     decode_nibble(&tile[8 * byte], low);
     decode_nibble(&tile[8 * byte + 4], high);
-    for (const LinkId link : graph.links_from(sw)) {
-      const unsigned port = raw(links[raw(link)].from_port);
-      for (std::size_t i = 0; i < LidSet::word_count; i += hn::Lanes(d)) {
-        hn::Store(
-            hn::And(hn::Load(d, &low[port % 16].words[i]), hn::Load(d, &high[port / 16].words[i])),
-            d, &sets[raw(link)].words[i]);
-      }
+    const Switch& from = graph.switches[sw];
+    LidSet forwarded;
+    for (const PortNumber port : from.link_at.ids()) {
+      const LinkId link = from.link_at[port];
+      if (link == no_link || !intersect(low[raw(port) % 16], high[raw(port) / 16])) continue;
+      set_common(use.by_link[link], low[raw(port) % 16], high[raw(port) / 16]);
+      add_common(forwarded, low[raw(port) % 16], high[raw(port) / 16]);
+      use.links.insert(sw, link);
     }
+    use.by_switch[sw] = forwarded;
   }
 }
 
-std::uint64_t overlapping(const LidSet& lids, const LidSet* sets, std::uint64_t candidates) {
-  const Words d;
+void gather(LidSet& lids, const LidSet* sets, std::uint64_t bits, const LidSet* ends,
+            const std::uint32_t* end_of) {
+  for (; bits != 0; bits &= bits - 1) {
+    const int n = std::countr_zero(bits);
+    add_common(lids, sets[n], ends[end_of[n]]);
+  }
+}
+
+void scatter(const LidSet& lids, const LidSet* sets, std::uint64_t bits, LidSet* ends,
+             const std::uint32_t* end_of) {
+  for (; bits != 0; bits &= bits - 1) {
+    const int n = std::countr_zero(bits);
+    add_common(ends[end_of[n]], sets[n], lids);
+  }
+}
+
+std::uint64_t overlapping(const LidSet& a, const LidSet& b, const LidSet* sets,
+                          std::uint64_t bits) {
+  if (!intersect(a, b)) return 0;
+  LidSet lids;
+  set_common(lids, a, b);
   std::uint64_t found = 0;
-  for (; candidates != 0; candidates &= candidates - 1) {
-    const int n = std::countr_zero(candidates);
-    auto common = hn::Zero(d);
-    for (std::size_t i = 0; i < LidSet::word_count; i += hn::Lanes(d)) {
-      common = hn::OrAnd(common, hn::Load(d, &lids.words[i]), hn::Load(d, &sets[n].words[i]));
-    }
-    found |= std::uint64_t{!hn::AllTrue(d, hn::Eq(common, hn::Zero(d)))} << n;
+  for (; bits != 0; bits &= bits - 1) {
+    const int n = std::countr_zero(bits);
+    found |= std::uint64_t{intersect(lids, sets[n])} << n;
   }
   return found;
 }
@@ -123,14 +162,27 @@ HWY_AFTER_NAMESPACE();
 namespace osmlash::verify {
 
 HWY_EXPORT(split_by_link);
+HWY_EXPORT(gather);
+HWY_EXPORT(scatter);
 HWY_EXPORT(overlapping);
 
-void split_by_link(const SwitchGraph& graph, Columns columns, IdVector<LinkId, LidSet>& by_link) {
-  HWY_DYNAMIC_DISPATCH(split_by_link)(graph, columns, by_link);
+void split_by_link(const SwitchGraph& graph, Columns columns, LinkUse& use) {
+  HWY_DYNAMIC_DISPATCH(split_by_link)(graph, columns, use);
 }
 
-std::uint64_t overlapping(const LidSet& lids, const LidSet* sets, std::uint64_t candidates) {
-  return HWY_DYNAMIC_DISPATCH(overlapping)(lids, sets, candidates);
+void gather(LidSet& lids, const LidSet* sets, std::uint64_t bits, const LidSet* ends,
+            const std::uint32_t* end_of) {
+  HWY_DYNAMIC_DISPATCH(gather)(lids, sets, bits, ends, end_of);
+}
+
+void scatter(const LidSet& lids, const LidSet* sets, std::uint64_t bits, LidSet* ends,
+             const std::uint32_t* end_of) {
+  HWY_DYNAMIC_DISPATCH(scatter)(lids, sets, bits, ends, end_of);
+}
+
+std::uint64_t overlapping(const LidSet& a, const LidSet& b, const LidSet* sets,
+                          std::uint64_t bits) {
+  return HWY_DYNAMIC_DISPATCH(overlapping)(a, b, sets, bits);
 }
 
 }  // namespace osmlash::verify

@@ -5,14 +5,14 @@
 #include <bit>
 #include <span>
 
-#include "fabric/switch_graph.h"
+#include "verify/link_set.h"
 
 namespace osmlash::verify {
 
-inline constexpr std::size_t block_size = 256;
+inline constexpr std::size_t block_size = 512;
 
 // Bit n stands for the LID at position n of a block.
-struct alignas(block_size / 8) LidSet {
+struct alignas(64) LidSet {
   static constexpr std::size_t word_count = block_size / 64;
   std::array<std::uint64_t, word_count> words{};
 
@@ -56,10 +56,28 @@ struct alignas(block_size / 8) LidSet {
 // For each LID of a block, the out-port of every switch.
 using Columns = std::span<const PortNumber* const>;
 
-// Finds for each link the LIDs that are forwarded over it.
-void split_by_link(const SwitchGraph& graph, Columns columns, IdVector<LinkId, LidSet>& by_link);
+using LidsBySwitch = IdVector<SwitchId, LidSet>;
 
-// Keeps each bit n of `candidates` for which sets[n] has one of `lids`.
-std::uint64_t overlapping(const LidSet& lids, const LidSet* sets, std::uint64_t candidates);
+struct LinkUse {
+  explicit LinkUse(const SwitchGraph& graph)
+      : links(graph), by_link(graph.links.size()), by_switch(graph.switches.size()) {}
+
+  LinkSet links;                     // those that carry any LID
+  IdVector<LinkId, LidSet> by_link;  // valid only for those
+  LidsBySwitch by_switch;            // forwarded over any link
+};
+
+void split_by_link(const SwitchGraph& graph, Columns columns, LinkUse& use);
+
+// The rest serve up to 64 links at once. Link n counts if bit n is set, and carries sets[n].
+
+// Adds to `lids` what each link carries and its far end has.
+void gather(LidSet& lids, const LidSet* sets, std::uint64_t bits, const LidSet* ends,
+            const std::uint32_t* end_of);
+// Adds to each link's far end those of `lids` that it carries.
+void scatter(const LidSet& lids, const LidSet* sets, std::uint64_t bits, LidSet* ends,
+             const std::uint32_t* end_of);
+// The links that carry any LID that is in both `a` and `b`.
+std::uint64_t overlapping(const LidSet& a, const LidSet& b, const LidSet* sets, std::uint64_t bits);
 
 }  // namespace osmlash::verify

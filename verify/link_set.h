@@ -21,8 +21,8 @@ struct LinkWord {
   std::size_t index = 0;  // bit n is the switch's link number 64 * index + n
   std::uint64_t bits = 0;
 
-  static LinkWord of(const SwitchGraph& graph, LinkId link) {
-    const std::size_t number = raw(link) - graph.switches[graph.links[link].from].first_link;
+  static LinkWord of(const Switch& from, LinkId link) {
+    const std::size_t number = raw(link) - from.first_link;
     return {number / 64, std::uint64_t{1} << number % 64};
   }
   LinkId link(const Switch& from, std::size_t bit) const {
@@ -44,21 +44,27 @@ class LinkSet {
   }
 
   // Whether it is new.
-  bool insert(LinkId link) {
-    const LinkWord one = LinkWord::of(*graph_, link);
-    std::uint64_t& bits = word(graph_->links[link].from, one.index);
+  bool insert(LinkId link) { return insert(graph_->links[link].from, link); }
+  bool insert(SwitchId from, LinkId link) {
+    const LinkWord one = LinkWord::of(graph_->switches[from], link);
+    std::uint64_t& bits = word(from, one.index);
     return (std::exchange(bits, bits | one.bits) & one.bits) == 0;
   }
   void erase(LinkId link) {
-    const LinkWord one = LinkWord::of(*graph_, link);
-    word(graph_->links[link].from, one.index) &= ~one.bits;
+    const SwitchId from = graph_->links[link].from;
+    const LinkWord one = LinkWord::of(graph_->switches[from], link);
+    word(from, one.index) &= ~one.bits;
   }
+  bool contains(SwitchId from, LinkId link) const {
+    const LinkWord one = LinkWord::of(graph_->switches[from], link);
+    return (word(from, one.index) & one.bits) != 0;
+  }
+  void clear() { std::ranges::fill(words_, 0); }
+  // Calls visit(link of bit 0, bits) for each word of the switch that is not empty.
   template <class Visit>
-  void for_each_from(SwitchId from, Visit&& visit) const {
+  void for_each_word(SwitchId from, Visit&& visit) const {
     for (std::size_t i = 0; i < word_count_; ++i) {
-      const std::size_t first = graph_->switches[from].first_link + 64 * i;
-      for_each_in<std::size_t>(word(from, i),
-                               [&](std::size_t bit) { visit(static_cast<LinkId>(first + bit)); });
+      if (word(from, i) != 0) visit(LinkWord{i}.link(graph_->switches[from], 0), word(from, i));
     }
   }
 

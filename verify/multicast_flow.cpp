@@ -8,7 +8,12 @@ namespace {
 class Flood {
  public:
   Flood(const Lanes& lanes, const MulticastTree& tree, Drops& drops, const TurnVisitor& visit)
-      : lanes_(lanes), graph_(lanes.graph), tree_(tree), drops_(drops), visit_(visit) {}
+      : lanes_(lanes),
+        graph_(lanes.graph),
+        tree_(tree),
+        drops_(drops),
+        visit_(visit),
+        carried_(graph_.switches.size()) {}
 
   void run() {
     const SlSet classes = lanes_.classes_of(tree_.sls);
@@ -58,7 +63,8 @@ class Flood {
       if (peer && peer->node == sw.node) drops_.by_port[{sw.node, out}].circulates = true;
       return;
     }
-    SlSet& known = carried_[{id, row}];
+    carried_[arrival.at].resize(std::size_t{sw.link_count} * lanes_.row_count());
+    SlSet& known = carried_[arrival.at][(raw(id) - sw.first_link) * lanes_.row_count() + row];
     const auto fresh = static_cast<SlSet>(passed & ~known);
     if (fresh == 0) return;
     known |= fresh;
@@ -77,7 +83,7 @@ class Flood {
   Drops& drops_;
   const TurnVisitor& visit_;
   std::vector<Arrival> arrivals_;
-  std::map<std::pair<LinkId, unsigned>, SlSet> carried_;  // by link and row
+  IdVector<SwitchId, std::vector<SlSet>> carried_;  // by out-link and row
 };
 
 }  // namespace

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "verify/lid_set.h"
-#include "verify/link_set.h"
 #include "verify/sweep_order.h"
 
 namespace osmlash::verify {
@@ -12,8 +11,6 @@ struct Destination {
   const Endpoint* end;
   Lid lid;
 };
-
-using LidsBySwitch = IdVector<SwitchId, LidSet>;
 
 // Scratch space for one thread, to be filled with one block after another.
 class RouteBlock {
@@ -24,10 +21,11 @@ class RouteBlock {
   void add_entry(SwitchId sw, std::size_t position, PortNumber port);
 
   std::span<const Destination> destinations() const { return destinations_; }
-  const LidSet& over(LinkId link) const { return by_link_[link]; }
   // Whether the destination's own switch may send its packets over a link.
   bool leaves_home(std::size_t position) const { return leaving_home_.contains(position); }
-  const LinkSet& used_links() const { return used_; }
+  const LinkSet& used_links() const { return use_.links; }
+  // Only for a used link.
+  const LidSet& over(LinkId link) const { return use_.by_link[link]; }
 
   // The LIDs for which some choice of entries discards a switch's packets, or lets them circle.
   LidsBySwitch undelivered() const { return leading_to(discarded_); }
@@ -41,8 +39,7 @@ class RouteBlock {
   const SwitchGraph& graph_;
   const SweepOrder& order_;
   std::span<const Destination> destinations_;
-  IdVector<LinkId, LidSet> by_link_;
-  LinkSet used_;
+  LinkUse use_;
   LidsBySwitch discarded_;  // an entry names neither a link nor the destination's port
 };
 

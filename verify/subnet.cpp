@@ -26,10 +26,17 @@ Subnet::Subnet(const Fabric& fabric, const SwitchGraph& switch_graph, const Tabl
   for (const Endpoint& end : graph.endpoints) {
     if (!lanes.takes_part(end)) continue;
     for (const Lid lid : end.lids()) {
-      destinations.push_back({&end, lid});
       const unsigned row = lanes.row(end.at, end.switch_port);
       const Sender sender{&end, lid, end.at, row, lanes.kind(end, lid), lanes.gate(end)};
       if (senders.empty() || conduct(senders.back()) != conduct(sender)) senders.push_back(sender);
+    }
+  }
+  for (const bool adapters : {true, false}) {
+    for (const SwitchId sw : order.switches()) {
+      for (const Endpoint& end : graph.endpoints_at(sw)) {
+        if (end.is_adapter() != adapters || !lanes.takes_part(end)) continue;
+        for (const Lid lid : end.lids()) destinations.push_back({&end, lid});
+      }
     }
   }
 }

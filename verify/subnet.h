@@ -29,7 +29,8 @@ struct Subnet {
   const Channels channels{lanes};
   const SweepOrder order{graph};
   std::vector<Sender> senders;
-  std::vector<Destination> destinations;  // in the order of the endpoints
+  // Those that are close in the fabric are close here, so the routes of a block use few links.
+  std::vector<Destination> destinations;
 };
 
 inline std::size_t block_count(std::span<const Destination> all) {

@@ -166,10 +166,11 @@ class UpdateCheck {
     while (!circling[sw].contains(at)) sw = SwitchId{raw(sw) + 1};
     // That switch may only lead into the loop. After this many hops a packet is on it.
     for (std::size_t hops = 0; hops < circling.size(); ++hops) {
-      routes.used_links().for_each_from(sw, [&](LinkId link) {
-        const SwitchId next = graph_.links[link].to;
-        if (routes.over(link).contains(at) && circling[next].contains(at)) sw = next;
-      });
+      const SwitchId from = sw;
+      for (const LinkId link : graph_.links_from(from)) {
+        if (!routes.used_links().contains(from, link) || !routes.over(link).contains(at)) continue;
+        if (circling[graph_.links[link].to].contains(at)) sw = graph_.links[link].to;
+      }
     }
     return {{block[at].lid, sw}};
   }
