@@ -7,6 +7,7 @@
 #include <opensm/osm_db_pack.h>
 
 #include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <map>
 #include <mutex>
@@ -34,6 +35,13 @@ struct Trouble {
   Clock::time_point next_try;
 };
 
+// What a pass needs to know of OpenSM, copied when it starts, since other threads change it.
+struct ManagerState {
+  Guid port{};
+  bool port_is_up = false;
+  bool is_master = false;
+};
+
 class LoopbackKeeper : public Feature {
  public:
   explicit LoopbackKeeper(const Daemon& daemon)
@@ -50,6 +58,8 @@ class LoopbackKeeper : public Feature {
   }
 
   void on_event(osm_epi_event_id_t event) override {
+    // The sweeper, on which this runs, writes it under no lock.
+    port_is_up_ = subnet_.last_sm_port_state != 0;
     if (event == OSM_EVENT_ID_HEAVY_SWEEP_DONE) reservations_.prepare_for_numbering();
     if (event == OSM_EVENT_ID_UCAST_ROUTING_DONE || event == OSM_EVENT_ID_STATE_CHANGE) {
       raise(pass_is_due_);
@@ -90,7 +100,18 @@ class LoopbackKeeper : public Feature {
     }
   }
 
+  ManagerState read_manager_state() const {
+    ManagerState state{{}, port_is_up_, false};
+    cl_spinlock_acquire(&daemon_.osm.sm.state_lock);
+    state.is_master = subnet_.sm_state == IB_SMINFO_STATE_MASTER;
+    cl_spinlock_release(&daemon_.osm.sm.state_lock);
+    const SubnetLock lock(daemon_.osm);
+    state.port = Guid{cl_ntoh64(subnet_.sm_port_guid)};
+    return state;
+  }
+
   void pass() {
+    manager_ = read_manager_state();
     loopback::LocalPorts found = loopback::list_local_ports();
     for (const std::string& problem : found.problems) complain(problem, problem);
     std::vector<LocalPort> windows = found.ports;
@@ -99,7 +120,7 @@ class LoopbackKeeper : public Feature {
       refresh_own_port(*own);
       // LIDs need only be free, and low, in the fabric that OpenSM is part of. A master knows it.
       if (!own->status.is_uncabled()) {
-        windows.assign(subnet_.sm_state == IB_SMINFO_STATE_MASTER ? 0 : 1, *own);
+        windows.assign(manager_.is_master ? 0 : 1, *own);
       } else {
         std::erase_if(windows, [&](auto& port) { return is_own(port); });
       }
@@ -119,22 +140,24 @@ class LoopbackKeeper : public Feature {
     for (const LocalPort& port : found.ports) assign(editor, port);
   }
 
-  bool is_own(const LocalPort& port) const {
-    return cl_hton64(raw(port.guid)) == subnet_.sm_port_guid;
+  bool is_own(const LocalPort& port) const { return port.guid == manager_.port; }
+
+  std::uint64_t m_key_of(const LocalPort& port) const {
+    const SubnetLock lock(daemon_.osm);
+    std::uint64_t m_key = cl_ntoh64(subnet_.opt.m_key);
+    if (subnet_.opt.m_key_lookup != FALSE)
+      osm_db_guid2mkey_get(subnet_.p_g2m, raw(port.guid), &m_key);
+    return m_key;
   }
 
   std::unique_ptr<loopback::SmpChannel> connect(const LocalPort& port) {
-    std::uint64_t m_key = cl_ntoh64(subnet_.opt.m_key);
-    if (subnet_.opt.m_key_lookup != FALSE) {
-      const SubnetLock lock(daemon_.osm);
-      osm_db_guid2mkey_get(subnet_.p_g2m, raw(port.guid), &m_key);
-    }
+    const std::uint64_t m_key = m_key_of(port);
     return is_own(port) ? sm_port_.open(m_key) : open_umad_channel(port, m_key);
   }
 
   // The simulator lists a port as it was when the process started.
   void refresh_own_port(LocalPort& port) {
-    if (subnet_.last_sm_port_state != 0 && !port.status.is_uncabled()) return;
+    if (manager_.port_is_up && !port.status.is_uncabled()) return;
     if (is_resting(port)) return;
     try {
       port.status = connect(port)->get_port_info(port.number).status();
@@ -188,6 +211,8 @@ class LoopbackKeeper : public Feature {
   SmPortAgent sm_port_;
   LidReservations reservations_;
   std::map<std::string, Trouble> troubles_;  // the worker's alone
+  ManagerState manager_;                     // likewise
+  std::atomic<bool> port_is_up_ = subnet_.last_sm_port_state != 0;
 
   std::mutex mutex_;
   std::condition_variable wake_;

@@ -137,6 +137,7 @@ def test_a_lid_chosen_blind_does_not_displace_a_running_host(simulate: Simulate)
     assert [sim.lid(node) for node in ("H1", "H2", "S0", "H0")] == [*before, 4]
 
 
+@pytest.mark.races
 def test_all_adapters_beside_a_master(simulate: Simulate, tmp_path: Path) -> None:
     sim = simulate(Topology("H0-S0 H1-S0 H2"))
     host = FakeHost(tmp_path, {"mlx5_0.1": Port(), "mlx5_0.2": Port(lid=8, lmc=1, sm_lid=8),
