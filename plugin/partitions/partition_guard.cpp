@@ -34,6 +34,7 @@ qos::HostPort host_port_of(const osm_port_t& port) {
 qos::Subnet subnet_of(osm_opensm_t& osm) {
   const SubnetLock lock(osm);
   qos::Subnet subnet{IB_MAX_RATE, {}, Guid{cl_ntoh64(osm.subn.sm_port_guid)}, {}};
+  subnet.qos = osm.subn.opt.qos != FALSE;
   for (const osm_port_t* port : items_of<osm_port_t>(osm.subn.port_guid_tbl)) {
     // Ports that this sweep did not find are still in the table.
     if (port->discovery_count == 0 || port->p_physp == nullptr) continue;

@@ -34,6 +34,15 @@ bool is_readable(std::string_view text, Findings& findings) {
   return false;
 }
 
+void note_lost_sls(const std::vector<Definition>& definitions, Findings& findings) {
+  for (const Definition& definition : definitions) {
+    if (definition.flags.sl.value_or(0) == 0) continue;
+    findings.warn("sl-without-qos", definition.where,
+                  fmt::format("sl={} of partition {} has no effect without -Q (qos TRUE)",
+                              *definition.flags.sl, definition.name));
+  }
+}
+
 Verdict verdict_on(const Definitions& definitions, const Findings& findings) {
   if (findings.rejected()) return Verdict::Rejected;
   if (definitions.sound.empty()) return Verdict::Empty;
@@ -56,6 +65,7 @@ Review review(std::string_view bytes, const Subnet& subnet) {
   Definitions definitions;
   if (is_readable(text, findings)) definitions = read_definitions(text, findings);
   assign_pkeys(definitions.sound, subnet, findings);
+  if (!subnet.qos) note_lost_sls(definitions.sound, findings);
   Review result;
   result.partitions = merge_partitions(definitions.sound);
   check_codes(definitions.sound, result.partitions, subnet, findings);

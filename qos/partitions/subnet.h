@@ -31,6 +31,7 @@ struct Subnet {
   Guid sm_port{};
   // A running OpenSM gives a definition without a P_Key the key that its name already has.
   std::map<PKey, std::string> partitions_in_force;
+  bool qos = true;  // false: OpenSM is known to run without -Q
 };
 
 // `assumed_mtu`, a code or 0, stands in where the fabric does not state a link's MTU.
