@@ -23,6 +23,7 @@ inline constexpr unsigned max_threads = 64;
 inline constexpr unsigned repair_detour = 8;
 inline constexpr double rebalance_stretch_gain = 0.01;
 inline constexpr double rebalance_drift = 0.2;
+inline constexpr std::size_t table_writes_at_once = 8;
 inline constexpr unsigned table_send_attempts = 3;
 inline constexpr unsigned table_retry_sweeps = 10;
 inline constexpr std::size_t max_partitions_bytes = std::size_t{16} << 20;
@@ -110,10 +111,12 @@ inline constexpr std::array all{
           "a rebalance is advised once repairs have lengthened paths by this share"),
     Entry("rebalance_drift", rebalance_drift,
           "a rebalance is advised once repairs have placed this share of the routes"),
+    Entry("table_writes_at_once", table_writes_at_once,
+          "tables that the plugin has on the way to one device"),
     Entry("table_send_attempts", table_send_attempts,
-          "times, at least, that an unanswered SL2VL or arbitration table is sent in one sweep"),
+          "times that a table goes unanswered before its device is given up for the sweep"),
     Entry("table_retry_sweeps", table_retry_sweeps,
-          "heavy sweeps in a row that are forced to send such a table again"),
+          "sweeps in a row that end in error because a device lacks its tables"),
     Entry("max_partitions_bytes", max_partitions_bytes, "a larger partitions.conf is refused"),
     Entry("max_topology_bytes", max_topology_bytes, "a larger topology file is refused"),
     Entry("max_dump_bytes", max_dump_bytes, "a larger routing dump is refused"),

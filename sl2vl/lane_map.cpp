@@ -1,9 +1,8 @@
 #include "sl2vl/lane_map.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
+#include <set>
 
 namespace osmlash {
 namespace {
@@ -31,6 +30,12 @@ bool leads_to_switch(const Fabric& fabric, PortRef port) {
   const auto peer = fabric.port(port).peer;
   return peer && peer->node != port.node && fabric.nodes[port.node].is_switch() &&
          fabric.nodes[peer->node].is_switch();
+}
+
+std::vector<std::string> options_set_in(const PortQos& settings) {
+  std::vector names{settings.sl2vl_option, settings.high_option, settings.low_option};
+  std::erase(names, "");
+  return names;
 }
 
 using Weights = std::array<unsigned, 16>;
@@ -70,14 +75,16 @@ LaneMap::LaneMap(const LaneNeeds& needs, std::optional<QosSettings> qos)
     for (const PortQos* kind : {&qos_->switch_port, &qos_->ca}) {
       bool starved = false;
       arbitration_for(*kind, false, needs.vl_limit, {}, &starved);
-      if (!starved) continue;
-      warnings_.push_back(
-          fmt::format("{} leaves a VL that {} uses without weight; it gets weight {}",
-                      kind->low_option, kind->sl2vl_option, token_weight));
+      if (starved && !options_set_in(*kind).empty())
+        diagnostics_.emplace_back(VlWithoutWeight{options_set_in(*kind)});
     }
   }
-  std::ranges::sort(warnings_);
-  warnings_.erase(std::unique(warnings_.begin(), warnings_.end()), warnings_.end());
+}
+
+std::vector<std::string> LaneMap::warnings() const {
+  std::set<std::string> sentences;
+  for (const LaneDiagnostic& diagnostic : diagnostics_) sentences.insert(describe(diagnostic));
+  return {sentences.begin(), sentences.end()};
 }
 
 void LaneMap::keep_routed_sls(PortQos& settings) {
@@ -88,8 +95,7 @@ void LaneMap::keep_routed_sls(PortQos& settings) {
       continue;
     }
     settings.sl2vl.set(sl, Vl{0});
-    warnings_.push_back(fmt::format("{} drops SL {}, which carries routed traffic; it is delivered",
-                                    settings.sl2vl_option, raw(sl)));
+    diagnostics_.emplace_back(RoutedSlDropped{settings.sl2vl_option, sl});
   }
 }
 
@@ -102,11 +108,8 @@ void LaneMap::assign_layers() {
     inner_.set(sl, dropped ? drop_vl : static_cast<Vl>(first + (layer < 2 ? 1 - layer : layer)));
   }
   if (!qos_) return;
-  warnings_.push_back(fmt::format(
-      "routing needs SLs {} to {}, so between switches it overrides {} and {}, and it overrides "
-      "the SLs of partitions and QoS policies; osmlash.clients=any-sl keeps them",
-      first, first + needs_.layers - 1, qos_->switch_port.sl2vl_option,
-      qos_->switch_port.low_option));
+  diagnostics_.emplace_back(
+      LayersChooseSls{first, needs_.layers, options_set_in(qos_->switch_port)});
 }
 
 // A class is the SLs that the operator put on one VL. Each gets a set of lanes while VLs last.
@@ -127,11 +130,9 @@ void LaneMap::assign_classes() {
     entry_.set(sl, static_cast<Vl>(base));
     inner_.set(sl, static_cast<Vl>(base + lanes - 1));
   }
-  if (!qos_ || !remaps_ || classes.size() <= sets) return;
-  warnings_.push_back(fmt::format(
-      "{} has {} classes and routing needs {} VLs for each, so between switches only {} have "
-      "lanes of their own; later classes share them in turn",
-      qos_->switch_port.sl2vl_option, classes.size(), lanes, sets));
+  if (!qos_ || qos_->switch_port.sl2vl_option.empty() || !remaps_ || classes.size() <= sets) return;
+  diagnostics_.emplace_back(ClassesShareLanes{qos_->switch_port.sl2vl_option,
+                                              static_cast<unsigned>(classes.size()), lanes, sets});
 }
 
 const PortQos& LaneMap::settings_of(const Fabric& fabric, PortRef port) const {

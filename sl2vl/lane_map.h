@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "sl2vl/diagnostics.h"
 #include "sl2vl/qos_settings.h"
 
 namespace osmlash {
@@ -38,12 +39,13 @@ class LaneMap {
     const unsigned layer = raw(sl) - needs_.first_vl;
     return layer < needs_.layers ? layer : 0;
   }
-  // Whether the fabric needs any table that OpenSM alone would not send.
-  bool changes_tables() const { return remaps_ || !warnings_.empty(); }
+  // False if the devices can keep the tables that they have from power-on.
+  bool changes_tables() const { return remaps_ || qos_.has_value(); }
   // SLs that the operator sends to VL15 somewhere, and that routing leaves so.
   SlSet deliberate_drops() const { return drops_; }
-  // One sentence for each of the operator's settings that routing overrides.
-  const std::vector<std::string>& warnings() const { return warnings_; }
+  const std::vector<LaneDiagnostic>& diagnostics() const { return diagnostics_; }
+  // The same as sentences, each once.
+  std::vector<std::string> warnings() const;
 
   Sl2VlTables sl2vl(const Fabric& fabric, const SwitchGraph& graph) const;
   Arbitration arbitration(const Fabric& fabric, PortRef port, ArbitrationCapacity capacity) const;
@@ -65,7 +67,7 @@ class LaneMap {
   // Between switches: for a packet's first link, and for the rest.
   Sl2Vl entry_;
   Sl2Vl inner_;
-  std::vector<std::string> warnings_;
+  std::vector<LaneDiagnostic> diagnostics_;
 };
 
 }  // namespace osmlash

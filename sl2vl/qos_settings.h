@@ -21,12 +21,14 @@ struct Arbitration {
   bool operator==(const Arbitration&) const = default;
 };
 
-// The settings for one kind of port, with the names of the options that they came from.
+// The settings for one kind of port, with the names of the options that they came from. A name is
+// empty where OpenSM's default applies.
 struct PortQos {
   Sl2Vl sl2vl;
   Arbitration arbitration;
   std::string sl2vl_option = "qos_sl2vl";
   std::string low_option = "qos_vlarb_low";
+  std::string high_option{};
 };
 
 struct QosSettings {

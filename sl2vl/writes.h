@@ -1,4 +1,4 @@
-// Works out the fewest packets that bring a switch's SL2VL tables to what is wanted.
+// Works out few packets that bring a switch's SL2VL tables to what is wanted.
 #pragma once
 
 #include <functional>
@@ -21,16 +21,14 @@ struct SwitchPorts {
   std::vector<PortNumber> cabled;  // without port 0
   bool enhanced_port0 = false;     // only then has port 0 tables, and is it among "all ports"
   bool takes_all_ports = false;
+  bool with_u_turns = false;  // also the tables from a port to itself, which no route uses
 };
 
 using TableAt = std::function<Sl2Vl(PortNumber in, PortNumber out)>;
 
-// The writes may arrive in any order, and none spoils a table that is right. A write to many ports
-// may leave some of them wrong, so call this again with the results until it returns nothing.
-std::vector<Sl2VlWrite> next_writes(const SwitchPorts& ports, const TableAt& wanted,
-                                    const TableAt& present);
-
-// The most calls of next_writes that return anything, if no write is lost.
-inline constexpr unsigned write_rounds = 4;
+// Every write gives each pair of cabled ports that it covers the table that is wanted there. So
+// whichever of them arrive, in whatever order, a pair has its old table or its new one.
+std::vector<Sl2VlWrite> sl2vl_writes(const SwitchPorts& ports, const TableAt& wanted,
+                                     const TableAt& present);
 
 }  // namespace osmlash

@@ -1,39 +1,24 @@
 #include "plugin/routing/lane_sender.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstring>
+#include <functional>
 
 #include "plugin/opensm/snapshot.h"
 #include "sl2vl/writes.h"
 
-extern "C" int wait_for_pending_transactions(osm_stats_t* stats);
-
 namespace osmlash {
 namespace {
 
-constexpr int unknown_byte = 0xff;
-// Bounds the memory of the packets that wait in OpenSM's queue.
+// No VL 15 is among these, or with -Q OpenSM would refuse the paths through such a table.
+constexpr ib_slvl_table_t unknown_sl2vl{{0xed, 0xcb, 0xa9, 0x8e, 0xe8, 0x9a, 0xbc, 0xde}};
+constexpr int unknown_arbitration_byte = 0xff;
+// Bounds the memory of the packets that wait their turn.
 constexpr std::size_t packets_per_batch = 20'000;
 constexpr std::size_t probed_switches = 4;
 
 constexpr std::uint32_t all_out_ports = 0x10000;
 constexpr std::uint32_t all_in_ports = 0x20000;
-
-struct Packet {
-  osm_physp_t* port;  // whose route and M_Key reach the device
-  ib_net16_t attribute;
-  std::uint32_t modifier;
-  std::array<std::uint8_t, IB_SMP_DATA_SIZE> payload{};
-  std::size_t turn = 0;  // among the packets for its node
-
-  template <class Table>
-  Packet(osm_physp_t* port, ib_net16_t attribute, std::uint32_t modifier, const Table& table)
-      : port(port), attribute(attribute), modifier(modifier) {
-    std::memcpy(payload.data(), &table, sizeof table);
-  }
-};
 
 osm_node_t* find_node(osm_opensm_t& osm, const Node& node) {
   osm_node_t* found = osm_get_node_by_guid(&osm.subn, cl_hton64(raw(node.guid)));
@@ -45,7 +30,7 @@ osm_physp_t* physp_of(osm_node_t& node, PortNumber port) {
 }
 
 void mark_unknown(ib_slvl_table_t* table) {
-  if (table != nullptr) std::memset(table, unknown_byte, sizeof *table);
+  if (table != nullptr) *table = unknown_sl2vl;
 }
 
 std::vector<PortNumber> cabled_ports(const Node& node, osm_node_t& seen) {
@@ -63,7 +48,7 @@ bool maps_sls(const osm_physp_t& end_port) {
 // Marks every table of the port, and on a switch also those for packets that come in on it.
 void mark_port_unknown(osm_node_t& node, PortNumber number, const std::vector<PortNumber>& ports) {
   osm_physp_t* port = physp_of(node, number);
-  std::memset(port->vl_arb, unknown_byte, sizeof port->vl_arb);
+  std::memset(port->vl_arb, unknown_arbitration_byte, sizeof port->vl_arb);
   if (node.sw == nullptr) {
     if (maps_sls(*port)) mark_unknown(sl2vl_cache(port, {}));
     return;
@@ -71,210 +56,186 @@ void mark_port_unknown(osm_node_t& node, PortNumber number, const std::vector<Po
   if (physp_of(node, {}) == nullptr || !maps_sls(*physp_of(node, {}))) return;
   const bool enhanced = ib_switch_info_is_enhanced_port0(&node.sw->switch_info) != 0;
   for (const PortNumber other : ports) {
-    if (other == number) continue;
     if (number != PortNumber{0} || enhanced) mark_unknown(sl2vl_cache(port, other));
     if (other != PortNumber{0} || enhanced)
       mark_unknown(sl2vl_cache(physp_of(node, other), number));
   }
 }
 
-osm_madw_context_t context_for(const osm_physp_t& port, ib_net16_t attribute, bool set) {
-  osm_madw_context_t context{};
-  const ib_net64_t node_guid = port.p_node->node_info.node_guid;
-  if (attribute == IB_MAD_ATTR_SLVL_TABLE) {
-    context.slvl_context = {node_guid, port.port_guid, set ? TRUE : FALSE};
-  } else {
-    context.vla_context = {node_guid, port.port_guid, set ? TRUE : FALSE};
-  }
-  return context;
-}
-
-void transmit(osm_opensm_t& osm, const Packet& packet) {
-  const osm_madw_context_t context = context_for(*packet.port, packet.attribute, true);
-  const bool wide = packet.attribute == IB_MAD_ATTR_SLVL_TABLE &&
-                    (packet.modifier & (all_in_ports | all_out_ports)) != 0;
-  osm_req_set(&osm.sm, &packet.port->dr_path, packet.payload.data(), packet.payload.size(),
-              packet.attribute, cl_hton32(packet.modifier), FALSE,
-              ib_port_info_get_m_key(&packet.port->port_info),
-              wide ? osm.subn.opt.long_transaction_timeout : 0, CL_DISP_MSGID_NONE, &context);
-}
-
-// Lists the packets that one node still needs.
+// Lists the packets that one node still needs, and marks the tables that they are for.
 class NodeUpdate {
  public:
-  NodeUpdate(const LaneTables& tables, NodeId id, osm_node_t& node, std::vector<Packet>& packets)
-      : tables_(tables), id_(id), node_(node), packets_(packets) {}
+  NodeUpdate(const Plan& plan, NodeId id, osm_node_t& node)
+      : plan_(plan), id_(id), node_(node), cabled_(cabled_ports(plan.fabric.nodes[id], node)) {}
 
-  void add_host(const std::vector<PortNumber>& cabled) {
-    for (const PortNumber number : cabled) {
-      osm_physp_t* port = physp_of(node_, number);
-      add_arbitration(*port, port, 0);
-      const Sl2Vl wanted = tables_.sl2vl({id_, number}, {});
-      if (!maps_sls(*port) || cached_sl2vl(port, {}).value_or(wanted) == wanted) continue;
-      packets_.emplace_back(port, IB_MAD_ATTR_SLVL_TABLE, 0, to_wire(wanted));
+  std::vector<Smp> of_host() && {
+    for (const PortNumber number : cabled_) {
+      osm_physp_t& port = *physp_of(node_, number);
+      add_arbitration(port, port, 0);
+      if (!maps_sls(port) || present({}, number) == wanted({}, number)) continue;
+      packets_.emplace_back(port, IB_MAD_ATTR_SLVL_TABLE, 0, to_wire(wanted({}, number)));
     }
+    return std::move(packets_);
   }
 
-  void add_switch(const std::vector<PortNumber>& cabled) {
+  // With -Q the tables are the operator's, who gets all that OpenSM would have sent.
+  std::vector<Smp> of_switch(bool may_write_wide, bool with_qos) && {
     osm_physp_t* management = physp_of(node_, {});
-    if (management == nullptr) return;
+    if (management == nullptr) return {};
     const ib_switch_info_t& info = node_.sw->switch_info;
-    const SwitchPorts ports{cabled, ib_switch_info_is_enhanced_port0(&info) != 0,
-                            ib_switch_info_get_opt_sl2vlmapping(&info) != 0};
-    for (const PortNumber port : cabled)
-      add_arbitration(*physp_of(node_, port), management, raw(port));
-    if (ports.enhanced_port0) add_arbitration(*management, management, 0);
-    if (!maps_sls(*management)) return;
+    const SwitchPorts ports{cabled_, ib_switch_info_is_enhanced_port0(&info) != 0,
+                            may_write_wide && ib_switch_info_get_opt_sl2vlmapping(&info) != 0,
+                            with_qos};
+    for (const PortNumber port : cabled_)
+      add_arbitration(*physp_of(node_, port), *management, raw(port));
+    if (ports.enhanced_port0) add_arbitration(*management, *management, 0);
+    if (!maps_sls(*management)) return std::move(packets_);
 
-    const TableAt wanted = [&](PortNumber in, PortNumber out) {
-      return tables_.sl2vl({id_, out}, in);
-    };
-    const TableAt present = [&](PortNumber in, PortNumber out) {
-      const std::optional<Sl2Vl> cached = cached_sl2vl(physp_of(node_, out), in);
-      return cached ? *cached : wanted(in, out);
-    };
-    for (const Sl2VlWrite& write : next_writes(ports, wanted, present)) {
+    for (const Sl2VlWrite& write : sl2vl_writes(ports, std::bind_front(&NodeUpdate::wanted, this),
+                                                std::bind_front(&NodeUpdate::present, this))) {
       const std::uint32_t modifier =
           (write.in ? std::uint32_t{raw(*write.in)} << 8 : all_in_ports) |
           (write.out ? raw(*write.out) : all_out_ports);
-      packets_.emplace_back(management, IB_MAD_ATTR_SLVL_TABLE, modifier, to_wire(write.table));
+      packets_.emplace_back(*management, IB_MAD_ATTR_SLVL_TABLE, modifier, to_wire(write.table));
+      packets_.back().is_slow = !write.in || !write.out;
     }
+    return std::move(packets_);
   }
 
  private:
-  void add_arbitration(osm_physp_t& port, osm_physp_t* end_port, std::uint32_t modifier) {
+  Sl2Vl wanted(PortNumber in, PortNumber out) const { return planned_sl2vl(plan_, {id_, out}, in); }
+
+  Sl2Vl present(PortNumber in, PortNumber out) {
+    const osm_physp_t* port = physp_of(node_, out);
+    const Sl2Vl table = cached_sl2vl(port, in).value_or(wanted(in, out));
+    if (table != wanted(in, out)) mark_unknown(sl2vl_cache(port, in));
+    return table;
+  }
+
+  void add_arbitration(osm_physp_t& port, const osm_physp_t& end_port, std::uint32_t modifier) {
     for (unsigned block = 0; block < arbitration_blocks; ++block) {
       const std::size_t bytes = entries_in_block(port, block) * sizeof(ib_vl_arb_element_t);
       if (bytes == 0) continue;
-      const auto wanted = tables_.arbitration({id_, PortNumber{port.port_num}}, port, block);
-      if (std::memcmp(&wanted, &port.vl_arb[block], bytes) == 0) continue;
+      const ib_vl_arb_table_t table = planned_arbitration(plan_, id_, port, block);
+      if (std::memcmp(&table, &port.vl_arb[block], bytes) == 0) continue;
+      std::memset(&port.vl_arb[block], unknown_arbitration_byte, bytes);
       packets_.emplace_back(end_port, IB_MAD_ATTR_VL_ARBITRATION, (block + 1) << 16 | modifier,
-                            wanted);
+                            table);
     }
   }
 
-  const LaneTables& tables_;
+  const Plan& plan_;
   NodeId id_;
   osm_node_t& node_;
-  std::vector<Packet>& packets_;
+  std::vector<PortNumber> cabled_;
+  std::vector<Smp> packets_;
 };
-
-// Takes nodes from `next` on until a batch is full.
-std::vector<Packet> next_batch(osm_opensm_t& osm, const Plan& plan, const LaneTables& tables,
-                               std::vector<NodeId>& waiting, std::vector<NodeId>& served) {
-  std::vector<Packet> packets;
-  for (; !waiting.empty() && packets.size() < packets_per_batch; waiting.pop_back()) {
-    const Node& node = plan.fabric.nodes[waiting.back()];
-    osm_node_t* seen = find_node(osm, node);
-    if (seen == nullptr) continue;
-    const std::size_t first = packets.size();
-    NodeUpdate update(tables, waiting.back(), *seen, packets);
-    if (node.is_switch()) {
-      update.add_switch(cabled_ports(node, *seen));
-    } else {
-      update.add_host(cabled_ports(node, *seen));
-    }
-    for (std::size_t i = first; i < packets.size(); ++i) packets[i].turn = i - first;
-    if (packets.size() > first) served.push_back(waiting.back());
-  }
-  // A switch answers slowly, so keep many of them busy at once.
-  std::ranges::stable_sort(packets, {}, &Packet::turn);
-  return packets;
-}
 
 }  // namespace
 
-void LaneSender::send(const Plan& plan, const LaneTables& tables) {
-  osm_opensm_t& osm = daemon_.osm;
-  if (osm.subn.opt.qos != 0) {
-    // OpenSM has sent our tables. It folds them onto the VLs that a port operated before this
-    // sweep, so some may still be wrong. And if QoS is turned off, the operator's tables must go.
-    in_charge_ = true;
-    known_ports_.clear();
-    if (!plan.lanes.changes_tables()) return;
-  } else {
-    in_charge_ = in_charge_ || plan.lanes.changes_tables() || finds_leftover_tables(plan);
-    if (!in_charge_) return;
-    mark_unknown_tables(plan);
+void LaneSender::send(const Plan& plan) {
+  if (osm_.subn.first_time_master_sweep != FALSE) {
+    // Another subnet manager may have been at work.
+    forget();
+    probed_ = false;
   }
-
+  in_charge_ = in_charge_ || plan.lanes.changes_tables() || finds_leftover_tables(plan);
+  if (!in_charge_) return;
+  mark_unknown_tables(plan);
   std::vector<NodeId> waiting;
   for (const NodeId id : plan.fabric.nodes.ids()) waiting.push_back(id);
-  // The last round only looks at what is still wrong.
-  for (unsigned round = 1; !waiting.empty(); ++round) {
-    const bool last = round == write_rounds + limits::table_send_attempts;
-    std::vector<NodeId> served;
-    while (!waiting.empty()) {
-      {
-        const SubnetLock lock(osm);
-        for (const Packet& packet : next_batch(osm, plan, tables, waiting, served)) {
-          if (!last) transmit(osm, packet);
-        }
-      }
-      if (wait_for_pending_transactions(&osm.stats) != 0) return;
-    }
-    if (last && !served.empty()) {
-      // This makes the next sweep a heavy one, which tries again. A device that always refuses
-      // must not keep the subnet in error for ever.
-      if (++failed_sweeps_ <= limits::table_retry_sweeps)
-        osm.subn.subnet_initialization_error = TRUE;
-      daemon_.error(fmt::format(
-          "{} nodes, among them \"{}\", did not take their SL2VL or arbitration tables; traffic "
-          "through them is unprotected until a later sweep succeeds",
-          served.size(), plan.fabric.nodes[served.front()].name));
-      return;
-    }
+  while (!waiting.empty() && osm_exit_flag == 0) serve_batch(plan, waiting);
+}
 
-    waiting = std::move(served);
+// The caller holds the lock.
+std::vector<Smp> LaneSender::packets_for(const Plan& plan, NodeId id) const {
+  const Node& node = plan.fabric.nodes[id];
+  osm_node_t* seen = find_node(osm_, node);
+  if (seen == nullptr) return {};
+  if (!node.is_switch()) return NodeUpdate(plan, id, *seen).of_host();
+  const osm_subn_opt_t& options = osm_.subn.opt;
+  return NodeUpdate(plan, id, *seen)
+      .of_switch(options.use_optimized_slvl != FALSE && !single_writes_only_.contains(node.guid),
+                 options.qos != FALSE);
+}
+
+// Takes nodes from `waiting`, and puts back the switches that now need single writes.
+void LaneSender::serve_batch(const Plan& plan, std::vector<NodeId>& waiting) {
+  std::vector<NodeId> served;
+  std::vector<Smp> packets;
+  {
+    const SubnetLock lock(osm_);
+    for (; !waiting.empty() && packets.size() < packets_per_batch; waiting.pop_back()) {
+      const std::vector<Smp> needed = packets_for(plan, waiting.back());
+      if (!needed.empty()) served.push_back(waiting.back());
+      packets.insert(packets.end(), needed.begin(), needed.end());
+    }
   }
-  failed_sweeps_ = 0;
+  sender_.send(packets);
+  if (osm_exit_flag != 0) return;
+
+  std::set<Guid> refusing;
+  std::set<Guid> to_retry;
+  for (const Smp& packet : packets) {
+    if (packet.fate == Fate::Refused) refusing.insert(packet.node);
+    if (packet.is_slow && (packet.fate == Fate::Refused || packet.fate == Fate::Unanswered)) {
+      to_retry.insert(packet.node);
+      single_writes_only_.insert(packet.node);
+    }
+  }
+  // The answers are in the cache, so this also finds a device that agreed but kept another table.
+  const SubnetLock lock(osm_);
+  for (const NodeId id : served) {
+    const Node& node = plan.fabric.nodes[id];
+    if (to_retry.contains(node.guid)) {
+      waiting.push_back(id);
+      continue;
+    }
+    for (const Smp& packet : packets_for(plan, id)) {
+      const bool is_sl2vl = packet.attribute == IB_MAD_ATTR_SLVL_TABLE;
+      missing_.add(*find_node(osm_, node), is_sl2vl ? TableKind::Sl2Vl : TableKind::Arbitration,
+                   refusing.contains(node.guid));
+    }
+  }
 }
 
 // One VL needs no tables, unless an earlier subnet manager left some that drop its traffic. Those
 // would be on every switch, so it is enough to ask a few.
 bool LaneSender::finds_leftover_tables(const Plan& plan) {
-  osm_opensm_t& osm = daemon_.osm;
-  if (probed_ && osm.subn.first_time_master_sweep == 0) return false;
-  probed_ = true;
-  const auto for_each_probe = [&](const auto& visit) {
-    const SubnetLock lock(osm);
-    for (const SwitchId id :
-         IdRange<SwitchId>(0, std::min(probed_switches, plan.graph.switches.size()))) {
-      const Node& node = plan.fabric.nodes[plan.graph.switches[id].node];
-      osm_node_t* seen = find_node(osm, node);
-      if (seen == nullptr || physp_of(*seen, {}) == nullptr || !maps_sls(*physp_of(*seen, {})))
-        continue;
-      std::vector<PortNumber> ports = cabled_ports(node, *seen);
-      if (ports.size() < 2) continue;
-      std::stable_partition(ports.begin(), ports.end(), [&](PortNumber port) {
-        return plan.graph.switches[id].link_at[port] != no_link;
-      });
-      visit(*seen, ports[0], ports[1], node.ports[ports[1]].data_vls);
-    }
-  };
-  for_each_probe([&](osm_node_t& node, PortNumber in, PortNumber out, unsigned /*data_vls*/) {
-    const osm_physp_t& management = *physp_of(node, {});
-    const osm_madw_context_t context = context_for(management, IB_MAD_ATTR_SLVL_TABLE, false);
-    osm_req_get(&osm.sm, &management.dr_path, IB_MAD_ATTR_SLVL_TABLE,
-                cl_hton32(std::uint32_t{raw(in)} << 8 | raw(out)), FALSE,
-                ib_port_info_get_m_key(&management.port_info), 0, CL_DISP_MSGID_NONE, &context);
-  });
-  wait_for_pending_transactions(&osm.stats);
-  bool drops = false;
-  for_each_probe([&](osm_node_t& node, PortNumber in, PortNumber out, unsigned data_vls) {
-    const ib_slvl_table_t* table = sl2vl_cache(physp_of(node, out), in);
-    drops = drops || (table != nullptr && ib_slvl_table_get(table, 0) >= data_vls);
-  });
-  return drops;
+  if (probed_) return false;
+  std::vector<Smp> probes;
+  std::vector<unsigned> data_vls;
+  for (const SwitchId id :
+       IdRange<SwitchId>(0, std::min(probed_switches, plan.graph.switches.size()))) {
+    const SubnetLock lock(osm_);
+    const Node& node = plan.fabric.nodes[plan.graph.switches[id].node];
+    osm_node_t* seen = find_node(osm_, node);
+    const osm_physp_t* management = seen != nullptr ? physp_of(*seen, {}) : nullptr;
+    if (management == nullptr || !maps_sls(*management)) continue;
+    std::vector<PortNumber> ports = cabled_ports(node, *seen);
+    if (ports.size() < 2) continue;
+    std::stable_partition(ports.begin(), ports.end(), [&](PortNumber port) {
+      return plan.graph.switches[id].link_at[port] != no_link;
+    });
+    probes.emplace_back(*management, IB_MAD_ATTR_SLVL_TABLE,
+                        std::uint32_t{raw(ports[0])} << 8 | raw(ports[1]));
+    data_vls.push_back(node.ports[ports[1]].data_vls);
+  }
+  sender_.send(probes);
+  probed_ = std::ranges::count(probes, Fate::Unanswered, &Smp::fate) == 0;
+  for (std::size_t i = 0; i < probes.size(); ++i) {
+    const unsigned vl_of_sl0 = probes[i].data[0] >> 4;
+    if (probes[i].fate == Fate::Taken && vl_of_sl0 >= data_vls[i]) return true;
+  }
+  return false;
 }
 
 // The cache starts as zeros, which are also a table, and it outlives the reset of a port.
 void LaneSender::mark_unknown_tables(const Plan& plan) {
-  osm_opensm_t& osm = daemon_.osm;
-  const SubnetLock lock(osm);
+  const SubnetLock lock(osm_);
   std::set<std::pair<Guid, PortNumber>> present;
   for (const Node& node : plan.fabric.nodes) {
-    osm_node_t* seen = find_node(osm, node);
+    osm_node_t* seen = find_node(osm_, node);
     if (seen == nullptr) continue;
     std::vector<PortNumber> ports = cabled_ports(node, *seen);
     if (node.is_switch() && physp_of(*seen, {}) != nullptr) ports.emplace_back();
@@ -283,10 +244,8 @@ void LaneSender::mark_unknown_tables(const Plan& plan) {
       present.emplace(node.guid, number);
       const bool was_reset =
           number != PortNumber{0} && ib_port_info_get_port_state(&port->port_info) <= IB_LINK_INIT;
-      if (!was_reset && osm.subn.need_update == 0 && known_ports_.contains({node.guid, number})) {
-        continue;
-      }
-      mark_port_unknown(*seen, number, ports);
+      if (was_reset || !known_ports_.contains({node.guid, number}))
+        mark_port_unknown(*seen, number, ports);
     }
   }
   known_ports_ = std::move(present);

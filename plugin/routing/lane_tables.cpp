@@ -22,21 +22,9 @@ unsigned entries_in_block(const osm_physp_t& physp, unsigned block) {
   return std::min(block_size, capacity - std::min(capacity, block % 2 * block_size));
 }
 
-LaneTables::LaneTables(const Plan& plan) : plan_(&plan) {
-  for (const NodeId id : plan.fabric.nodes.ids()) node_of_[plan.fabric.nodes[id].guid] = id;
-}
-
-std::optional<PortRef> LaneTables::find(const osm_physp_t& physp) const {
-  const auto node = node_of_.find(Guid{cl_ntoh64(physp.p_node->node_info.node_guid)});
-  if (node == node_of_.end() || physp.port_num >= plan_->fabric.nodes[node->second].ports.size()) {
-    return std::nullopt;
-  }
-  return PortRef{node->second, PortNumber{physp.port_num}};
-}
-
-Sl2Vl LaneTables::sl2vl(PortRef out, PortNumber in) const {
-  const Sl2VlTables& tables = plan_->tables.sl2vl;
-  const SwitchId sw = plan_->graph.switch_of[out.node];
+Sl2Vl planned_sl2vl(const Plan& plan, PortRef out, PortNumber in) {
+  const Sl2VlTables& tables = plan.tables.sl2vl;
+  const SwitchId sw = plan.graph.switch_of[out.node];
   if (sw == no_switch) {
     const auto host = tables.hosts.find(out);
     return host == tables.hosts.end() ? Sl2Vl{} : host->second;
@@ -45,10 +33,11 @@ Sl2Vl LaneTables::sl2vl(PortRef out, PortNumber in) const {
   return known ? tables.switches[sw].at(in, out.port) : Sl2Vl{};
 }
 
-ib_vl_arb_table_t LaneTables::arbitration(PortRef port, const osm_physp_t& physp,
-                                          unsigned block) const {
-  const Arbitration wanted = plan_->lanes.arbitration(
-      plan_->fabric, port, {physp.port_info.vl_arb_high_cap, physp.port_info.vl_arb_low_cap});
+ib_vl_arb_table_t planned_arbitration(const Plan& plan, NodeId node, const osm_physp_t& physp,
+                                      unsigned block) {
+  const Arbitration wanted =
+      plan.lanes.arbitration(plan.fabric, {node, PortNumber{physp.port_num}},
+                             {physp.port_info.vl_arb_high_cap, physp.port_info.vl_arb_low_cap});
   const std::vector<ArbitrationEntry>& entries = block < 2 ? wanted.low : wanted.high;
   const std::size_t first = std::size_t{block} % 2 * block_size;
   ib_vl_arb_table_t wire{};

@@ -1,28 +1,54 @@
 // Takes the place of OpenSM's LASH engine. OpenSM refuses a second engine of that name, so this
 // replaces the callbacks of its own, once the engine list exists.
+#include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 #include "plugin/routing/lane_sender.h"
+#include "plugin/routing/lost_settings.h"
 #include "plugin/routing/plan_keeper.h"
 #include "plugin/routing/publish.h"
+#include "plugin/routing/qos_bypass.h"
+#include "plugin/routing/routable_fabric.h"
 #include "plugin/status/status_writer.h"
 
 namespace osmlash {
 namespace {
+
+constexpr const char* routing_failed =
+    "routing failed, so nothing is sent: the last good routing stays in force, without the changes "
+    "since";
+
+// OpenSM clears a block in its cache when it sends it, and fills it from the answer.
+bool holds_its_routes(const osm_switch_t& sw) {
+  const std::size_t count = sw.max_lid_ho + std::size_t{1};
+  return std::equal(sw.new_lft, sw.new_lft + count, sw.lft) ||
+         std::equal(sw.new_lft, sw.new_lft + count, sw.lft,
+                    [](auto wanted, auto held) { return wanted == held || wanted == OSM_NO_PATH; });
+}
 
 class LashEngine final : public Feature {
  public:
   explicit LashEngine(const Daemon& daemon)
       : daemon_(daemon),
         keeper_(daemon),
-        sender_(daemon),
-        status_(make_status_writer(daemon, [this] { return plan_in_force(); })) {}
+        smps_(daemon.osm),
+        missing_(daemon),
+        lanes_(daemon.osm, smps_, missing_),
+        status_(make_status_writer(daemon, [this] { return routing_status(); })) {}
 
   void on_event(osm_epi_event_id_t event) override {
+    if (qos_bypass_.is_on()) {
+      const SubnetLock lock(daemon_.osm);
+      qos_bypass_.end(daemon_.osm.subn);
+    }
     if (event == OSM_EVENT_ID_HEAVY_SWEEP_START) start_sweep();
     if (event == OSM_EVENT_ID_HEAVY_SWEEP_DONE) discovered_ = true;
     if (event == OSM_EVENT_ID_UCAST_ROUTING_DONE) finish_routing();
-    if (event == OSM_EVENT_ID_SUBNET_UP) was_master_ = true;
+    if (event == OSM_EVENT_ID_SUBNET_UP) {
+      was_master_ = true;
+      missing_.ask_for_retry();
+    }
     status_->on_event(event);
   }
 
@@ -34,6 +60,13 @@ class LashEngine final : public Feature {
     const osm_routing_engine* used = daemon_.osm.routing_engine_used;
     const bool ours = used != nullptr && used->context == this;
     return ours && cl_qmap_count(&daemon_.osm.subn.sw_guid_tbl) > 0 ? keeper_.current() : nullptr;
+  }
+
+  RoutingStatus routing_status() const {
+    RoutingStatus status{plan_in_force(), warnings_, describe(missing_.devices()),
+                         missing_.devices()};
+    if (failed_) status.errors.emplace_back(routing_failed);
+    return status;
   }
 
   void start_sweep() {
@@ -57,31 +90,55 @@ class LashEngine final : public Feature {
     engine.ucast_dump_tables = nullptr;
     engine.path_sl = path_sl;
     engine.mcast_build_stree = build_multicast_tree;
-    entries_.push_back(&engine);
+    if (last_resort_ == nullptr) add_last_resort(engine);
+  }
+
+  // One more entry, behind the engines that the operator named. OpenSM frees it.
+  void add_last_resort(osm_routing_engine& ours) {
+    last_resort_ = static_cast<osm_routing_engine*>(std::malloc(sizeof ours));
+    if (last_resort_ == nullptr) throw std::bad_alloc();
+    *last_resort_ = ours;
+    last_resort_->next = nullptr;
+    last_resort_->ucast_build_fwd_tables = [](void* context) {
+      self(context).keep_last_good_routing();
+      return -1;
+    };
+    osm_routing_engine* last = &ours;
+    while (last->next != nullptr) last = last->next;
+    last->next = last_resort_;
   }
 
   bool route() noexcept {
     osm_opensm_t& osm = daemon_.osm;
     if (osm.subn.first_time_master_sweep != 0 && std::exchange(was_master_, false)) {
       keeper_.distrust();
+      switches_hold_plan_ = false;
     }
     // Routing without a discovery before it is the console's "reroute".
     const bool rebalance = !std::exchange(discovered_, false);
-    const bool routed = daemon_.guarded("routing", [&] {
-      tables_.reset();
-      keeper_.route(rebalance);
-      tables_.emplace(*keeper_.current());
-      if (rebalance) request_multicast_routing();
-    });
-    // The switches' old tables are a better fallback than minhop's, which can deadlock.
-    if (!routed) osm.no_fallback_routing_engine = TRUE;
-    // Without these callbacks OpenSM may set a whole switch with one packet.
-    const bool steers = routed && keeper_.current()->lanes.changes_tables();
-    for (osm_routing_engine* entry : entries_) {
-      entry->update_sl2vl = steers ? update_sl2vl : nullptr;
-      entry->update_vlarb = steers ? update_arbitration : nullptr;
+    failed_ = !daemon_.guarded("routing", [&] { keeper_.route(rebalance); });
+    if (failed_) {
+      // The switches' old tables are a better fallback than minhop's, which can deadlock.
+      osm.no_fallback_routing_engine = TRUE;
+      lanes_.forget();
+      return false;
     }
-    return routed;
+    daemon_.guarded("preparing the sweep", [&] {
+      if (rebalance) request_multicast_routing();
+      if (osm.subn.opt.qos != FALSE) qos_bypass_.begin(osm.subn);
+    });
+    return true;
+  }
+
+  // The entry still reports failure, so that the sweep ends and sends nothing. But OpenSM asks the
+  // engine that it finds in use for SLs and multicast trees.
+  void keep_last_good_routing() noexcept {
+    if (!switches_hold_plan_) return;
+    osm_opensm_t& osm = daemon_.osm;
+    osm.routing_engine_used = last_resort_;
+    osm.subn.subnet_initialization_error = TRUE;
+    daemon_.guarded("restoring the tables", [&] { restore_tables(osm.subn, *keeper_.current()); });
+    daemon_.error(routing_failed);
   }
 
   // A "reroute" leaves the multicast trees alone, but the old ones may not suit the new routes.
@@ -95,9 +152,33 @@ class LashEngine final : public Feature {
 
   void finish_routing() {
     const Plan* plan = plan_in_force();
-    if (plan == nullptr || !tables_) return;
-    sender_.send(*plan, *tables_);
+    switches_hold_plan_ = plan != nullptr;
+    if (plan == nullptr) {
+      lanes_.forget();
+      missing_.conclude();
+      return;
+    }
+    smps_.start_sweep();
+    if (!daemon_.guarded("sending tables", [&] { lanes_.send(*plan); })) {
+      daemon_.osm.subn.subnet_initialization_error = TRUE;
+    }
     keeper_.store();
+    const SubnetLock lock(daemon_.osm);
+    for (const osm_switch_t* sw : items_of<osm_switch_t>(daemon_.osm.subn.sw_guid_tbl)) {
+      if (!holds_its_routes(*sw)) missing_.add(*sw->p_node, TableKind::Forwarding);
+    }
+    missing_.conclude();
+    renew_warnings(*plan);
+  }
+
+  // Each is logged when it first applies.
+  void renew_warnings(const Plan& plan) {
+    std::vector<std::string> now = describe_lost_settings(daemon_.osm.subn, plan);
+    std::ranges::move(describe_unhealthy_ports(daemon_.osm), std::back_inserter(now));
+    for (const std::string& warning : now) {
+      if (std::ranges::count(warnings_, warning) == 0) daemon_.warn(warning);
+    }
+    warnings_ = std::move(now);
   }
 
   // Many threads call this at once. It must answer for LIDs that are not routed yet, too.
@@ -117,33 +198,17 @@ class LashEngine final : public Feature {
     return built ? IB_SUCCESS : IB_ERROR;
   }
 
-  // With -Q, OpenSM shows these two each table before it sends it.
-  static void update_sl2vl(void* context, osm_physp_t* physp, std::uint8_t in, std::uint8_t /*out*/,
-                           ib_slvl_table_t* table) noexcept {
-    const std::optional<LaneTables>& tables = self(context).tables_;
-    if (!tables) return;
-    if (const auto port = tables->find(*physp))
-      *table = to_wire(tables->sl2vl(*port, PortNumber{in}));
-  }
-
-  static void update_arbitration(void* context, osm_physp_t* physp, std::uint8_t /*port*/,
-                                 ib_vl_arb_table_t* table, unsigned /*length*/,
-                                 unsigned block) noexcept {
-    const LashEngine& engine = self(context);
-    engine.daemon_.guarded("making an arbitration table", [&] {
-      if (!engine.tables_) return;
-      if (const auto port = engine.tables_->find(*physp)) {
-        *table = engine.tables_->arbitration(*port, *physp, block);
-      }
-    });
-  }
-
   const Daemon& daemon_;
   PlanKeeper keeper_;
-  LaneSender sender_;
+  SmpSender smps_;
+  MissingTables missing_;
+  LaneSender lanes_;
+  QosBypass qos_bypass_;
   std::unique_ptr<Feature> status_;
-  std::optional<LaneTables> tables_;
-  std::vector<osm_routing_engine*> entries_;
+  osm_routing_engine* last_resort_ = nullptr;
+  std::vector<std::string> warnings_;
+  bool switches_hold_plan_ = false;
+  bool failed_ = false;
   bool discovered_ = false;
   bool was_master_ = false;
 };

@@ -51,6 +51,7 @@ void publish_hops(osm_subn_t& subnet, const SwitchGraph& graph, const Distances&
   std::ranges::remove_copy_if(graph.endpoints, std::back_inserter(targets), &Endpoint::is_adapter);
   for (const SwitchId id : switches.ids()) {
     osm_switch_t* sw = switches[id];
+    if (sw == nullptr || sw->num_ports < graph.switches[id].link_at.size()) continue;
     const auto links = std::span(graph.links)
                            .subspan(graph.switches[id].first_link, graph.switches[id].link_count);
     for (const Endpoint& target : targets) {
@@ -85,6 +86,18 @@ void publish_forwarding(osm_subn_t& subnet, const Plan& plan) {
       }
     }
   }
+}
+
+void restore_tables(osm_subn_t& subnet, const Plan& last) {
+  // First what needs no memory, since its lack may be why routing failed.
+  const cl_qmap_t* switches = &subnet.sw_guid_tbl;
+  for (auto* item = cl_qmap_head(switches); item != cl_qmap_end(switches);
+       item = cl_qmap_next(item)) {
+    auto* sw = reinterpret_cast<osm_switch_t*>(item);
+    std::copy_n(sw->lft, sw->lft_size, sw->new_lft);
+    osm_switch_clear_hops(sw);
+  }
+  publish_hops(subnet, last.graph, last.distances);
 }
 
 void publish_multicast(osm_opensm_t& osm, const Plan& plan, osm_mgrp_box_t& groups) {

@@ -15,6 +15,10 @@ void publish_hops(osm_subn_t& subnet, const SwitchGraph& graph, const Distances&
 
 void publish_forwarding(osm_subn_t& subnet, const Plan& plan);
 
+// OpenSM wipes its forwarding and hop tables before each routing, and answers path queries from
+// them. After one that failed, this gives it back what the switches hold and the last plan's hops.
+void restore_tables(osm_subn_t& subnet, const Plan& last);
+
 // The part of a backbone that joins the members of this MLID's groups, in the layer of their SL.
 void publish_multicast(osm_opensm_t& osm, const Plan& plan, osm_mgrp_box_t& groups);
 

@@ -9,13 +9,18 @@ PortQos port_qos(const osm_qos_options_t& own, const osm_qos_options_t& common,
     if (own.*option != nullptr) return std::string(own.*option);
     return std::string(common.*option != nullptr ? common.*option : fallback);
   };
+  const auto name = [&](char* osm_qos_options_t::*option, const std::string& stem) {
+    if (own.*option != nullptr) return prefix + stem;
+    return common.*option != nullptr ? "qos_" + stem : "";
+  };
   PortQos qos;
   qos.sl2vl = parse_sl2vl(text(&osm_qos_options_t::sl2vl, OSM_DEFAULT_QOS_SL2VL));
   qos.arbitration = {
       parse_arbitration(text(&osm_qos_options_t::vlarb_high, OSM_DEFAULT_QOS_VLARB_HIGH)),
       parse_arbitration(text(&osm_qos_options_t::vlarb_low, OSM_DEFAULT_QOS_VLARB_LOW))};
-  if (own.sl2vl != nullptr) qos.sl2vl_option = prefix + "sl2vl";
-  if (own.vlarb_low != nullptr) qos.low_option = prefix + "vlarb_low";
+  qos.sl2vl_option = name(&osm_qos_options_t::sl2vl, "sl2vl");
+  qos.high_option = name(&osm_qos_options_t::vlarb_high, "vlarb_high");
+  qos.low_option = name(&osm_qos_options_t::vlarb_low, "vlarb_low");
   return qos;
 }
 

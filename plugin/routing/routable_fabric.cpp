@@ -23,6 +23,12 @@ std::vector<PortRef> unhealthy_ports(const Snapshot& snapshot) {
   return ports;
 }
 
+bool has_unhealthy_port(osm_node_t* node) {
+  return std::ranges::any_of(std::span(+node->physp_table, node->physp_tbl_size), [](auto& port) {
+    return osm_physp_is_valid(&port) != FALSE && osm_physp_is_healthy(&port) == FALSE;
+  });
+}
+
 void leave_out(Fabric& fabric, const std::vector<PortRef>& suspects) {
   if (suspects.empty()) return;
   for (const PortRef end : avoidable_cables(fabric, suspects)) fabric.disconnect(end);
@@ -45,6 +51,8 @@ Fabric routable_fabric(osm_opensm_t& osm) {
 }
 
 std::vector<std::string> describe_unhealthy_ports(osm_opensm_t& osm) {
+  if (std::ranges::none_of(items_of<osm_node_t>(osm.subn.node_guid_tbl), has_unhealthy_port))
+    return {};
   Snapshot snapshot = take_snapshot(osm);
   const std::vector<PortRef> ports = unhealthy_ports(snapshot);
   leave_out(snapshot.fabric, ports);

@@ -9,7 +9,35 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json routing_as_json(const Plan& plan) {
+std::vector<std::string> joined(std::vector<std::string> first,
+                                const std::vector<std::string>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+// One byte that is not UTF-8 would make node_exporter refuse the whole file.
+std::string label_value(std::string_view text) {
+  std::string value;
+  for (const char c : text) {
+    if (c == '"' || c == '\\') value += '\\';
+    value += c >= ' ' && c <= '~' ? c : '?';
+  }
+  return value;
+}
+
+Json lacking_as_json(const LackingDevices& devices) {
+  Json list = Json::array();
+  for (const auto& [guid, device] : devices) {
+    list.push_back({{"guid", fmt::format("{:#018x}", raw(guid))},
+                    {"name", device.name},
+                    {"tables", device.table_names()}});
+  }
+  return list;
+}
+
+Json routing_as_json(const RoutingStatus& routing) {
+  if (routing.plan == nullptr) return {};
+  const Plan& plan = *routing.plan;
   return {{"clients", name_of(plan.layer_count == 1 ? Clients::AnySl : Clients::PathSl)},
           {"vls", plan.vl_count},
           {"sls", plan.layer_count},
@@ -17,8 +45,8 @@ Json routing_as_json(const Plan& plan) {
           {"seconds", plan.seconds},
           {"repaired", plan.repaired},
           {"rebalance_advised", plan.rebalance_advised},
-          {"warnings", plan.warnings},
-          {"errors", plan.errors}};
+          {"warnings", joined(plan.warnings, routing.warnings)},
+          {"errors", joined(plan.errors, routing.errors)}};
 }
 
 }  // namespace
@@ -34,7 +62,8 @@ std::string status_as_json(const Status& status) {
                   {"sweeps", status.sweeps},
                   {"switches", status.switches},
                   {"hosts", status.hosts},
-                  {"routing", status.plan != nullptr ? routing_as_json(*status.plan) : Json()}};
+                  {"devices_without_tables", lacking_as_json(status.routing.lacking)},
+                  {"routing", routing_as_json(status.routing)}};
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
@@ -65,9 +94,17 @@ std::string status_as_prometheus(const Status& status) {
   add("sweeps_total", status.sweeps, "Heavy sweeps since OpenSM started.");
   add("switches", status.switches, "Switches in the subnet.");
   add("hosts", status.hosts, "Daemon ports in the subnet.");
-  add("routed", status.plan != nullptr, "1 if the routing in force is that of osmlash.");
-  if (status.plan == nullptr) return text;
-  const Plan& plan = *status.plan;
+  const RoutingStatus& routing = status.routing;
+  add("devices_without_tables", routing.lacking.size(),
+      "Devices that do not hold the tables that were checked.");
+  if (!routing.lacking.empty()) head("device_without_tables", "1 for each of those devices.");
+  for (const auto& [guid, device] : routing.lacking) {
+    sample("device_without_tables", 1,
+           fmt::format(R"(guid="{:#018x}",name="{}")", raw(guid), label_value(device.name)));
+  }
+  add("routed", routing.plan != nullptr, "1 if the routing in force is that of osmlash.");
+  if (routing.plan == nullptr) return text;
+  const Plan& plan = *routing.plan;
   add("routing_any_sl", plan.layer_count == 1, "1 if clients are safe on whatever SL they use.");
   add("routing_vls", plan.vl_count, "VLs that the routing needs.");
   add("routing_sls", plan.layer_count, "SLs that PathRecords give.");
@@ -75,8 +112,10 @@ std::string status_as_prometheus(const Status& status) {
   add("routing_seconds", plan.seconds, "Time that the last routing took, with its check.");
   add("routing_repaired", plan.repaired, "1 if the last routing repaired the one before it.");
   add("routing_rebalance_advised", plan.rebalance_advised, "1 if a rebalance is worth it.");
-  add("routing_warnings", plan.warnings.size(), "Warnings about the routing in force.");
-  add("routing_errors", plan.errors.size(), "Reasons for which the checker rejected a routing.");
+  add("routing_warnings", plan.warnings.size() + routing.warnings.size(),
+      "Warnings about the routing in force.");
+  add("routing_errors", plan.errors.size() + routing.errors.size(),
+      "Errors in making or sending the routing.");
   return text;
 }
 

@@ -4,8 +4,17 @@
 #include <string>
 
 #include "engine/plan.h"
+#include "plugin/opensm/missing_tables.h"
 
 namespace osmlash {
+
+struct RoutingStatus {
+  const Plan* plan = nullptr;  // null unless our routing is in force
+  // The plugin's own, beside the plan's.
+  std::vector<std::string> warnings;
+  std::vector<std::string> errors;
+  LackingDevices lacking;
+};
 
 struct Status {
   std::int64_t time = 0;  // seconds since 1970
@@ -17,7 +26,7 @@ struct Status {
   std::uint64_t sweeps = 0;
   std::size_t switches = 0;
   std::size_t hosts = 0;
-  const Plan* plan = nullptr;  // null unless our routing is in force
+  RoutingStatus routing;
 };
 
 std::string status_as_json(const Status& status);

@@ -5,7 +5,6 @@
 
 #include "base/files.h"
 #include "fabric/io/dump_formats.h"
-#include "plugin/status/status_format.h"
 #include "plugin/status/status_lanes.h"
 
 namespace osmlash {
@@ -26,8 +25,8 @@ const char* name_of_state(std::uint8_t sm_state) {
 
 class StatusWriter final : public Feature {
  public:
-  StatusWriter(const Daemon& daemon, std::function<const Plan*()> current_plan)
-      : daemon_(daemon), current_plan_(std::move(current_plan)) {}
+  StatusWriter(const Daemon& daemon, std::function<RoutingStatus()> routing)
+      : daemon_(daemon), routing_(std::move(routing)) {}
 
   void on_event(osm_epi_event_id_t event) override {
     switch (event) {
@@ -83,7 +82,7 @@ class StatusWriter final : public Feature {
   void write_status(bool up) {
     try_writing(status_failure_, [&] {
       Status status = gather(up);
-      if (!status.engine.empty()) status.plan = current_plan_();
+      if (!status.engine.empty()) status.routing = routing_();
       const std::string& chosen = daemon_.options.status_dir;
       const auto folder = chosen.empty() ? daemon_.cache_dir() : std::filesystem::path(chosen);
       write_file_atomically(daemon_.instance.own(folder / "osmlash-status.json"),
@@ -120,7 +119,7 @@ class StatusWriter final : public Feature {
   }
 
   const Daemon& daemon_;
-  std::function<const Plan*()> current_plan_;
+  std::function<RoutingStatus()> routing_;
   std::uint64_t sweeps_ = 0;
   bool sweeping_ = false;
   std::string status_failure_;
@@ -130,8 +129,8 @@ class StatusWriter final : public Feature {
 }  // namespace
 
 std::unique_ptr<Feature> make_status_writer(const Daemon& daemon,
-                                            std::function<const Plan*()> current_plan) {
-  return std::make_unique<StatusWriter>(daemon, std::move(current_plan));
+                                            std::function<RoutingStatus()> routing) {
+  return std::make_unique<StatusWriter>(daemon, std::move(routing));
 }
 
 }  // namespace osmlash

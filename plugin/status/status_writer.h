@@ -4,14 +4,14 @@
 #include <functional>
 #include <memory>
 
-#include "engine/plan.h"
 #include "plugin/opensm/feature.h"
+#include "plugin/status/status_format.h"
 
 namespace osmlash {
 
-// `current_plan` is called on the sweeper thread only, and gives null while another engine routes.
+// `routing` is called on the sweeper thread only.
 // This feature must hear of each event after the engine has.
 std::unique_ptr<Feature> make_status_writer(const Daemon& daemon,
-                                            std::function<const Plan*()> current_plan);
+                                            std::function<RoutingStatus()> routing);
 
 }  // namespace osmlash

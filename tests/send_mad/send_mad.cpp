@@ -35,7 +35,8 @@ void exchange(int port, const std::string& line) {
   umad_set_addr(buffer.data(), lid, for_sa ? 1 : 0, 0, for_sa ? static_cast<int>(UMAD_QKEY) : 0);
   int length = packet_size;
   if (umad_send(port, agent_of_class[kind], buffer.data(), length, timeout_ms, 0) == 0 &&
-      umad_recv(port, buffer.data(), &length, timeout_ms) >= 0 && umad_status(buffer.data()) == 0) {
+      packet[3] != UMAD_METHOD_TRAP && umad_recv(port, buffer.data(), &length, timeout_ms) >= 0 &&
+      umad_status(buffer.data()) == 0) {
     for (const unsigned byte : packet) std::cout << byte << ' ';
   }
   std::cout << '\n';

@@ -114,12 +114,15 @@ def verbs(log: str) -> set[str]:
 
 
 def assert_sound(sim: Simulator, manager: OpenSm, groups: Iterable[Group] = (),
-                 sls: Iterable[int] = ALL_SLS, errors: bool = False) -> Traffic:
-    """The plugin routed, and what it claims holds: for any-sl, on each of `sls` too."""
+                 sls: Iterable[int] = ALL_SLS, errors: bool = False,
+                 lost_tables: bool = False) -> Traffic:
+    """The plugin routed, and what it claims holds: for any-sl, on each of `sls` too. The log has no
+    errors, unless `errors` allows any, or `lost_tables` those about devices without tables."""
     log = manager.log
     assert routings(log), "the plugin did not route"
     assert not re.search("lash_core|minhop tables", log), "a stock engine ran"
-    assert errors or not manager.lines("osmlash: error:")
+    allowed = "(?!.*(until it has them|devices lack tables))" if lost_tables else ""
+    assert errors or not manager.lines(f"osmlash: error:{allowed}")
     devices = Devices(sim, manager.settings.host or "H0")
     unasked = sls if routings(log)[-1].clients == "any-sl" else ()
     if routings(log)[-1].vls == 1:  # the power-on tables stay, and they put SL n on VL n

@@ -8,7 +8,7 @@ from simulator import BUILD_DIR, OpenSm, Simulator
 
 WIRETAP = BUILD_DIR / "libwiretap.so"
 
-GET, SET, DELETE = 0x01, 0x02, 0x15
+GET, SET, TRAP, DELETE = 0x01, 0x02, 0x05, 0x15
 PERMISSIVE_LID = 0xffff
 SMP_DATA = slice(64, 128)
 SA_RECORD = 56  # where the record starts in an SA packet
@@ -18,6 +18,7 @@ Packet = tuple[int, bytes]  # destination LID, first bytes
 
 
 class Attribute(IntEnum):
+    NOTICE = 0x02
     SWITCH_INFO = 0x12
     PORT_INFO = 0x15
     SL2VL = 0x17
@@ -66,6 +67,12 @@ def directed(route: Sequence[int], attribute: Attribute, modifier: int,
         _header(0x81, 1, GET if data is None else SET, attribute, modifier, len(route))
         + struct.pack(">QHH28x64s", 0, PERMISSIVE_LID, PERMISSIVE_LID, data or b"")
         + bytes([0, *route]))
+
+
+def integrity_trap(sm_lid: int, lid: int, port: int) -> Packet:
+    """Trap 129: this port has passed its threshold of link errors."""
+    return sm_lid, (_header(0x01, 1, TRAP, Attribute.NOTICE)
+                    + struct.pack(">40xB2xBHH4xHB", 0x81, 2, 129, lid, lid, port))
 
 
 def _sa_request(sm_lid: int, method: int, attribute: int, mask: int, record: bytes) -> Packet:

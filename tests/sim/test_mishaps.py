@@ -34,7 +34,7 @@ def test_a_node_stops_answering(simulate: Simulate, silent: str, attribute: int,
     sim.change(sm, 'ReLink "S6"[1]')
     sm.hangup()
     assert routings(sm.log)[-1][1:3] == (8, 8)
-    assert_sound(sim, sm)
+    assert_sound(sim, sm, lost_tables=True)
 
 
 def test_path_queries_for_a_switch_that_is_being_added(simulate: Simulate) -> None:

@@ -150,8 +150,9 @@ def test_survives_damage_to_all_that_it_stored(simulate: Simulate) -> None:
 def start_standby(sim: Simulator, master: OpenSm, host: str) -> OpenSm:
     # A manager that is starting can drop the master's query, and ibsim would never time it out.
     master.console("sweep off")
-    options = master.settings.options
-    standby = sim.opensm("-R", "lash", host=host, options=options, conf=QUICK_FAILOVER, wait=False)
+    like = master.settings
+    standby = sim.opensm("-R", "lash", host=host, options=like.options, preload=like.preload,
+                         conf=[*like.conf, *QUICK_FAILOVER], wait=False)
     standby.wait_for("Entering STANDBY state")
     return standby
 

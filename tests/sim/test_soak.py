@@ -1,14 +1,17 @@
-"""Random faults and returns. OSMLASH_SOAK_STEPS and OSMLASH_SOAK_SEED vary the run."""
+"""Random faults and returns on strict devices. OSMLASH_SOAK_STEPS and _SEED vary the run."""
 import os
 import random
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from oracle import assert_sound
-from packets import exchange, path_query
+from packets import Attribute, exchange, path_query
 from simulator import BUILD, OpenSm, Simulate, Simulator
+from strict import STRICT, WIDE_WRITES, Fault, set_faults, sweep, writes
 from test_repair import fail_over, start_standby
+from test_status import status
 from topology import End, Topology, torus
 
 STEPS = int(os.environ.get("OSMLASH_SOAK_STEPS", 12))
@@ -63,14 +66,39 @@ def disturb(sim: Simulator, sm: OpenSm, commands: list[str], lossy: str | None) 
     sm.settle()
 
 
-@pytest.mark.parametrize("clients", ["auto", "path-sl"])
-def test_soak(simulate: Simulate, clients: str) -> None:
+def misbehave(sim: Simulator, sm: OpenSm, commands: list[str], switch: str, fault: Fault) -> None:
+    """The switch is reset, so that it needs all its tables, and takes them badly for a while."""
+    cables = re.findall(r'\t\[([1-9]\d*)\]\t"(\w+)"\[(\d+)\]', sim.console(f'Dump "{switch}"'))
+    disturb(sim, sm, [f'Unlink "{switch}"[{port}]' for port, _, _ in cables], None)
+    set_faults(sm.folder, fault)
+    disturb(sim, sm, [*(f'Link "{switch}"[{port}] "{peer}"[{far}]' for port, peer, far in cables),
+                      *commands], None)
+    before = len(writes(sm))
+    sweep(sm)
+    failed = [write for write in writes(sm)[before:] if write.fate != "taken" and not write.is_wide]
+    named = {device["name"] for device in status(sm.folder)["devices_without_tables"]}
+    print(f"  {len(failed)} writes failed; without tables: {named}")
+    assert named == {switch} if failed else named <= {switch}
+    set_faults(sm.folder)
+    sweep(sm)
+
+
+def device_fault(dice: random.Random, guid: int) -> Fault:
+    table = dice.choice([0, Attribute.SL2VL, Attribute.VL_ARBITRATION, Attribute.FORWARDING])
+    return dice.choice([Fault("refuse", guid, table), Fault("lose", guid, table, dice.randrange(9)),
+                        Fault("refuse-wide", guid), Fault("die", guid, 0, dice.randrange(1, 15))])
+
+
+@pytest.mark.races
+@pytest.mark.parametrize("clients, qos", [("any-sl", "TRUE"), ("path-sl", "FALSE")])
+def test_soak(simulate: Simulate, clients: str, qos: str) -> None:
     dice = random.Random(f"{SEED} {clients}")
     topology = torus(5, 3).add(f"H15-{HOME} S3-S4")
     faults = Faults(topology, dice)
     options = f"osmlash.clients={clients}"
     sim = simulate(topology)
-    sm = sim.opensm("-R", "lash", "--priority", "9", options=options, host="H0")
+    sm = sim.opensm("-R", "lash", "--priority", "9", options=options, host="H0", preload=[STRICT],
+                    conf=[WIDE_WRITES, f"qos {qos}"])
     lids = [sim.lid(node) for node in topology.nodes]
     memory: list[int] = []
 
@@ -86,12 +114,19 @@ def test_soak(simulate: Simulate, clients: str) -> None:
             asking = pool.submit(exchange, sim, queries, sm.settings.host)
             commands = faults.next_commands()
             lossy = dice.choice(topology.switches[1:]) if dice.random() < 0.2 else None
-            print(step, commands, lossy)
-            disturb(sim, sm, commands, lossy)
+            if step % 3 == 1:
+                switch = dice.choice(topology.switches[1:])
+                fault = device_fault(dice, topology.guid(switch))
+                print(step, commands, switch, fault)
+                misbehave(sim, sm, commands, switch, fault)
+            else:
+                print(step, commands, lossy)
+                disturb(sim, sm, commands, lossy)
             if dice.random() < 0.2:
                 sm.hangup()
             assert all(asking.result()), "a PathRecord query got no answer"
-            assert_sound(sim, sm)
+            assert_sound(sim, sm, lost_tables=True)
+            assert status(sm.folder)["devices_without_tables"] == []
             memory.append(sm.process.resident_kib())
 
     print(f"resident: {memory[STEPS // 2]} KiB halfway, {memory[-1]} KiB at the end")

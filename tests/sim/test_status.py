@@ -15,7 +15,7 @@ def status(folder: Path) -> Any:
 def samples(folder: Path) -> dict[str, float]:
     """The Prometheus file, in which each sample must follow its help and its type."""
     text = (folder / "osmlash.prom").read_text()
-    metric = r"# HELP osmlash_(\w+) .+\n# TYPE osmlash_\1 (?:gauge|counter)\nosmlash_\1\S* (\S+)\n"
+    metric = r"# HELP osmlash_(\w+) .+\n# TYPE osmlash_\1 (?:gauge|counter)\nosmlash_\1.* (\S+)\n"
     assert re.sub(metric, "", text) == ""
     return {name: float(value) for name, value in re.findall(metric, text)}
 

@@ -43,10 +43,13 @@ struct FakeSwitch {
   std::size_t update() {
     const TableAt present = [&](PortNumber in, PortNumber out) { return tables.at({in, out}); };
     std::size_t packets = 0;
-    for (unsigned round = 0; round < write_rounds; ++round) {
-      for (const Sl2VlWrite& write : next_writes(ports, wanted, present)) {
-        apply(write);
-        ++packets;
+    for (const Sl2VlWrite& write : sl2vl_writes(ports, wanted, present)) {
+      const auto before = tables;
+      apply(write);
+      ++packets;
+      for (const auto& [cell, table] : tables) {
+        EXPECT_TRUE(cell.first == cell.second || table == before.at(cell) ||
+                    table == wanted(cell.first, cell.second));
       }
     }
     for (const auto& [cell, table] : tables) {
@@ -56,9 +59,9 @@ struct FakeSwitch {
   }
 };
 
-TEST(Sl2VlWrites, AllPortsModifiersLeaveOnePacketPerOddInPort) {
+TEST(Sl2VlWrites, AllPortsModifiersLeaveOnePacketPerInPort) {
   FakeSwitch sw;
-  EXPECT_EQ(sw.update(), 1U + 4U);
+  EXPECT_EQ(sw.update(), 9U);
   EXPECT_EQ(sw.update(), 0U);
 }
 
@@ -68,12 +71,12 @@ TEST(Sl2VlWrites, WithoutThemEachPairOfPortsTakesOne) {
   EXPECT_EQ(sw.update(), 9U * 8U);
 }
 
-TEST(Sl2VlWrites, AHostWithOneVlGetsItsColumn) {
+TEST(Sl2VlWrites, AHostWithOneVlNeverGetsTheTableOfItsRow) {
   FakeSwitch sw;
   sw.wanted = [](PortNumber in, PortNumber out) {
     return all_on(raw(in) > 4 && raw(out) != 2 ? 1 : 0);
   };
-  EXPECT_LT(sw.update(), 9U * 8U / 2);
+  EXPECT_EQ(sw.update(), 5U + 1U + 4U * 7U);
 }
 
 TEST(Sl2VlWrites, ANewPortDoesNotDisturbTheOthers) {
@@ -81,7 +84,7 @@ TEST(Sl2VlWrites, ANewPortDoesNotDisturbTheOthers) {
   sw.update();
   sw.apply({PortNumber{2}, {}, all_on(15)});
   const TableAt present = [&](PortNumber in, PortNumber out) { return sw.tables.at({in, out}); };
-  EXPECT_THAT(next_writes(sw.ports, sw.wanted, present),
+  EXPECT_THAT(sl2vl_writes(sw.ports, sw.wanted, present),
               ElementsAre(Sl2VlWrite{PortNumber{2}, {}, all_on(0)}));
 }
 

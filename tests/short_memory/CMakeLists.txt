@@ -1,0 +1,1 @@
+add_library(short_memory MODULE short_memory.cpp)
