@@ -8,6 +8,7 @@
 
 #include "base/limits.h"
 #include "base/progress.h"
+#include "engine/update.h"
 
 namespace osmlash {
 namespace {
@@ -59,7 +60,7 @@ CableLoss try_losing(LinkId id, const Plan& intact, const PlanRequest& request) 
   const Link& link = intact.graph.links[id];
   Fabric fabric = intact.fabric;
   fabric.disconnect({intact.graph.switches[link.from].node, link.from_port});
-  const auto repaired = make_plan(std::move(fabric), request, &intact);
+  const auto repaired = make_plan(fabric, request, &intact);
   const Metrics metrics = measure(repaired->graph, repaired->tables, thread_count(request));
   return {id, count_cut_off_pairs(repaired->graph), metrics.bandwidth, metrics.max_load};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,8 +16,8 @@ enum class PartitionPolicy : std::uint8_t { Repair, Warn, Off };
 
 struct Options {
   unsigned max_vls = limits::max_data_vls;
-  unsigned threads = 0;  // 0: as many as there are cores, up to a limit
-  Clients clients = Clients::Auto;
+  unsigned threads = 0;            // 0: as many as there are cores, up to a limit
+  std::optional<Clients> clients;  // any-sl unless chosen
   PartitionPolicy partitions = PartitionPolicy::Repair;
   bool loopback = true;
   std::string status_dir;  // empty: OpenSM's cache folder

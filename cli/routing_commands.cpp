@@ -11,15 +11,16 @@
 #include "base/progress.h"
 #include "cli/report/json.h"
 #include "cli/report/report.h"
+#include "engine/update.h"
 #include "fabric/io/topology.h"
 
 namespace osmlash {
 namespace {
 
-std::unique_ptr<Plan> route(Fabric fabric, const PlanRequest& request,
+std::unique_ptr<Plan> route(const Fabric& fabric, const PlanRequest& request,
                             const Plan* previous = nullptr) {
   const Progress progress(previous != nullptr ? "Repairing" : "Routing");
-  return make_plan(std::move(fabric), request, previous);
+  return make_plan(fabric, request, previous);
 }
 
 std::string source_of(const RoutingArguments& arguments) {
@@ -75,13 +76,13 @@ Change change_between(const Assessment& old, const Assessment& fresh) {
 }  // namespace
 
 Exit run_route(const RoutingArguments& arguments) {
-  Fabric fabric = read_fabric(arguments);
+  const Fabric fabric = read_fabric(arguments);
   std::vector<Failure> failures;
   failures.reserve(arguments.failures.size());
   for (const std::string& text : arguments.failures)
     failures.push_back(parse_failure(fabric, text));
 
-  auto last = route(std::move(fabric), arguments.request);
+  auto last = route(fabric, arguments.request);
   std::unique_ptr<Plan> intact;
   std::optional<Assessment> before;
   if (!failures.empty()) {
@@ -102,13 +103,15 @@ Exit run_route(const RoutingArguments& arguments) {
 
 Exit run_verify(const RoutingArguments& arguments) {
   const RoutingDumps dumps = read_tables_in_force(arguments);
-  const Assessment routing(dumps, arguments.request.clients, thread_count(arguments.request));
+  const Assessment routing(dumps, arguments.request.clients.value_or(Clients::AnySl),
+                           thread_count(arguments.request));
   return deliver(Report("verify", source_of(arguments), routing), arguments);
 }
 
 Exit run_compare(const RoutingArguments& arguments) {
   const RoutingDumps dumps = read_tables_in_force(arguments);
-  const Assessment routing(dumps, arguments.request.clients, thread_count(arguments.request));
+  const Assessment routing(dumps, arguments.request.clients.value_or(Clients::AnySl),
+                           thread_count(arguments.request));
   const auto made = route(dumps.fabric, arguments.request);
   const Assessment ours(*made, thread_count(arguments.request));
   Report report("compare", source_of(arguments), routing);

@@ -76,6 +76,17 @@ SwitchGraph::SwitchGraph(const Fabric& fabric) {
   add_endpoints(*this, fabric);
 }
 
+SwitchId SwitchGraph::find(Guid guid) const {
+  const auto found = std::ranges::lower_bound(switches, guid, {}, &Switch::guid);
+  return found != switches.end() && found->guid == guid ? switch_of[found->node] : no_switch;
+}
+
+std::size_t SwitchGraph::lid_count() const {
+  std::size_t count = 0;
+  for (const Endpoint& endpoint : endpoints) count += endpoint.lid_count;
+  return count;
+}
+
 IdVector<SwitchId, std::uint16_t> distances_from(const SwitchGraph& graph, SwitchId origin) {
   IdVector<SwitchId, std::uint16_t> distance(graph.switches.size(), unreachable);
   std::vector<SwitchId> queue;

@@ -60,6 +60,9 @@ struct SwitchGraph {
   std::size_t host_count = 0;
   std::size_t lid_limit = 1;  // one above the highest LID
 
+  // no_switch if none has that GUID.
+  SwitchId find(Guid guid) const;
+  std::size_t lid_count() const;
   IdRange<LinkId> links_from(SwitchId id) const {
     const Switch& sw = switches[id];
     return {sw.first_link, std::size_t{sw.first_link} + sw.link_count};

@@ -1,8 +1,10 @@
 // Everything that a subnet manager programs or answers, as plain data indexed by a SwitchGraph.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <set>
 #include <span>
 #include <vector>
@@ -17,25 +19,49 @@ class ForwardingTables {
  public:
   ForwardingTables() = default;
   explicit ForwardingTables(const SwitchGraph& graph)
-      : switch_count_(graph.switches.size()),
-        lid_limit_(graph.lid_limit),
-        ports_(switch_count_ * lid_limit_, no_port) {}
+      : ForwardingTables(graph.switches.size(), graph.lid_limit) {
+    std::fill_n(ports_.get(), size(), no_port);
+  }
+  ForwardingTables(const ForwardingTables& other)
+      : ForwardingTables(other.switch_count_, other.lid_limit_) {
+    std::copy_n(other.ports_.get(), size(), ports_.get());
+  }
+  ForwardingTables& operator=(const ForwardingTables& other) {
+    return *this = ForwardingTables(other);
+  }
+  ForwardingTables(ForwardingTables&&) = default;
+  ForwardingTables& operator=(ForwardingTables&&) = default;
+
+  // The same entries in the same memory, for tables that are finished.
+  ForwardingTables shared() const {
+    ForwardingTables twin;
+    twin.switch_count_ = switch_count_;
+    twin.lid_limit_ = lid_limit_;
+    twin.ports_ = ports_;
+    return twin;
+  }
 
   std::size_t lid_limit() const { return lid_limit_; }
-  std::span<PortNumber> toward(Lid lid) { return {ports_.data() + offset(lid), switch_count_}; }
+  std::span<PortNumber> toward(Lid lid) { return {ports_.get() + offset(lid), switch_count_}; }
   std::span<const PortNumber> toward(Lid lid) const {
-    return {ports_.data() + offset(lid), switch_count_};
+    return {ports_.get() + offset(lid), switch_count_};
   }
-  PortNumber& at(SwitchId sw, Lid lid) { return ports_[offset(lid) + raw(sw)]; }
-  PortNumber at(SwitchId sw, Lid lid) const { return ports_[offset(lid) + raw(sw)]; }
-  bool operator==(const ForwardingTables&) const = default;
+  PortNumber& at(SwitchId sw, Lid lid) { return toward(lid)[raw(sw)]; }
+  PortNumber at(SwitchId sw, Lid lid) const { return toward(lid)[raw(sw)]; }
+  bool operator==(const ForwardingTables& other) const {
+    return lid_limit_ == other.lid_limit_ && size() == other.size() &&
+           std::equal(ports_.get(), ports_.get() + size(), other.ports_.get());
+  }
 
  private:
+  ForwardingTables(std::size_t switch_count, std::size_t lid_limit)
+      : switch_count_(switch_count), lid_limit_(lid_limit), ports_(new PortNumber[size()]) {}
+  std::size_t size() const { return switch_count_ * lid_limit_; }
   std::size_t offset(Lid lid) const { return raw(lid) * switch_count_; }
 
   std::size_t switch_count_ = 0;
   std::size_t lid_limit_ = 0;
-  std::vector<PortNumber> ports_;
+  std::shared_ptr<PortNumber[]> ports_;
 };
 
 struct LidPair {
@@ -103,6 +129,14 @@ struct Tables {
   PathSls path_sls;
   Sl2VlTables sl2vl;
   std::vector<MulticastTree> multicast;
+};
+
+struct RoutedFabric {
+  explicit RoutedFabric(Fabric cabling) : fabric(std::move(cabling)), graph(fabric) {}
+
+  Fabric fabric;
+  SwitchGraph graph;
+  Tables tables;
 };
 
 }  // namespace osmlash

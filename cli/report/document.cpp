@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "engine/describe.h"
 
 namespace osmlash {
 namespace {
@@ -152,7 +153,7 @@ std::string failures_of(const Assessment& before, const Report& report) {
 
 std::string plan_of(const Plan& plan) {
   return fmt::format("osmlash {} it in {:.3f} s on {}, safe {}.",
-                     plan.repaired ? "repaired" : "routed", plan.seconds,
+                     plan.repaired() ? "repaired" : "routed", plan.diagnostics.seconds,
                      counted(plan.vl_count, "VL", "VLs"),
                      plan.layer_count == 1 ? "on any SL" : "on the path's SL");
 }
@@ -216,9 +217,10 @@ Document compose(const Report& report) {
                     {checks_of(report), bandwidth_of(report), figures_of(report)},
                     describe_findings(routing)};
   if (const Plan* plan = report.sides().back().routing->plan) {
-    if (!plan->errors.empty()) document.details.push_back({"Errors from osmlash", plan->errors});
-    if (!plan->warnings.empty()) {
-      document.details.push_back({"Warnings from osmlash", plan->warnings});
+    if (!errors_of(*plan).empty())
+      document.details.push_back({"Errors from osmlash", errors_of(*plan)});
+    if (!warnings_of(*plan).empty()) {
+      document.details.push_back({"Warnings from osmlash", warnings_of(*plan)});
     }
   }
   if (!routing.slow_cables.empty()) document.details.push_back(slow_cables_of(routing));

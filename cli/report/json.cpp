@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/limits.h"
+#include "engine/describe.h"
 #include "fabric/link_rate.h"
 
 namespace osmlash {
@@ -122,12 +123,9 @@ Json routing_json(const Assessment& routing) {
     return slow_cable_json(routing.fabric, cable);
   });
   if (const Plan* plan = routing.plan) {
-    json["plan"] = {{"vls", plan->vl_count},
-                    {"clients", name_of(plan->layer_count == 1 ? Clients::AnySl : Clients::PathSl)},
-                    {"repaired", plan->repaired},
-                    {"seconds", plan->seconds},
-                    {"warnings", plan->warnings},
-                    {"errors", plan->errors}};
+    json["plan"] = {{"vls", plan->vl_count},          {"clients", name_of(plan->protects())},
+                    {"repaired", plan->repaired()},   {"seconds", plan->diagnostics.seconds},
+                    {"warnings", warnings_of(*plan)}, {"errors", errors_of(*plan)}};
   }
   return json;
 }

@@ -10,12 +10,8 @@
 
 namespace osmlash {
 
-struct RoutingDumps {
-  explicit RoutingDumps(Fabric dumped) : fabric(std::move(dumped)), graph(fabric) {}
-
-  Fabric fabric;
-  SwitchGraph graph;
-  Tables tables;
+struct RoutingDumps : RoutedFabric {
+  using RoutedFabric::RoutedFabric;
 
   bool has_path_sls = false;             // else every path is on SL 0, or on unknown_sl
   bool has_sl2vl = false;                // else every SL is on VL 0

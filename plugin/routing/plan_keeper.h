@@ -1,9 +1,9 @@
-// Holds the plan in force, makes the next one, and says in the log what happened.
+// Holds the plan in force and makes the next one.
 #pragma once
 
 #include <memory>
 
-#include "engine/stored_plan.h"
+#include "engine/plan.h"
 #include "plugin/opensm/feature.h"
 
 namespace osmlash {
@@ -24,9 +24,6 @@ class PlanKeeper {
   void store();
 
  private:
-  bool takes_rebalance_request() const;
-  void report(const Plan& plan, bool same_cabling) const;
-
   const Daemon& daemon_;
   std::unique_ptr<Plan> plan_;
   bool trusted_ = false;

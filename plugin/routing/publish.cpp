@@ -45,7 +45,8 @@ IdVector<SwitchId, osm_switch_t*> find_switches(osm_subn_t& subnet, const Switch
   return found;
 }
 
-void publish_hops(osm_subn_t& subnet, const SwitchGraph& graph, const Distances& distances) {
+void publish_hops(osm_subn_t& subnet, const SwitchGraph& graph) {
+  const Distances distances(graph);
   const auto switches = find_switches(subnet, graph);
   std::vector<Endpoint> targets;
   std::ranges::remove_copy_if(graph.endpoints, std::back_inserter(targets), &Endpoint::is_adapter);
@@ -97,7 +98,7 @@ void restore_tables(osm_subn_t& subnet, const Plan& last) {
     std::copy_n(sw->lft, sw->lft_size, sw->new_lft);
     osm_switch_clear_hops(sw);
   }
-  publish_hops(subnet, last.graph, last.distances);
+  publish_hops(subnet, last.graph);
 }
 
 void publish_multicast(osm_opensm_t& osm, const Plan& plan, osm_mgrp_box_t& groups) {
@@ -116,8 +117,8 @@ void publish_multicast(osm_opensm_t& osm, const Plan& plan, osm_mgrp_box_t& grou
         groups.mlid));
   }
 
-  const Backbone& backbone = plan.layering.backbones[*membership.layers.begin()];
-  const auto ports = backbone.multicast_ports(plan.graph, members);
+  const EscapeTree& escape_tree = plan.escape_trees[*membership.layers.begin()];
+  const auto ports = escape_tree.multicast_ports(plan.graph, members);
   for (const SwitchId id : ports.ids()) {
     if (ports[id].empty()) continue;
     osm_switch_t* sw =

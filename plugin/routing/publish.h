@@ -11,7 +11,7 @@ namespace osmlash {
 IdVector<SwitchId, osm_switch_t*> find_switches(osm_subn_t& subnet, const SwitchGraph& graph);
 
 // OpenSM's dumps and its own multicast routing read these. They do not depend on the routes.
-void publish_hops(osm_subn_t& subnet, const SwitchGraph& graph, const Distances& distances);
+void publish_hops(osm_subn_t& subnet, const SwitchGraph& graph);
 
 void publish_forwarding(osm_subn_t& subnet, const Plan& plan);
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/files.h"
+#include "engine/stored_baseline.h"
 
 namespace osmlash {
 namespace {
@@ -34,20 +35,27 @@ bool share_a_switch(const Fabric& one, const Fabric& other) {
                              [&](const Node& node) { return switches.contains(node.guid); });
 }
 
-}  // namespace
-
 std::filesystem::path own_routing_file(const Daemon& daemon) {
   return daemon.cache_file("osmlash-routing.cbor");
 }
 
-std::optional<FoundRouting> find_stored_routing(const Daemon& daemon, const Fabric& fabric) {
-  std::optional<FoundRouting> newest;
+}  // namespace
+
+void store_baseline(const Daemon& daemon, const Baseline& baseline) {
+  write_file_atomically(own_routing_file(daemon), encode_baseline(baseline));
+}
+
+std::shared_ptr<const Baseline> load_baseline(const Daemon& daemon, const Fabric& fabric,
+                                              const PlanRequest& request) {
+  std::shared_ptr<const Baseline> newest;
+  std::filesystem::path source;
   bool own_is_foreign = false;
   for (const auto& [time, file] : routing_files_in(daemon.cache_dir())) {
     try {
-      StoredPlan stored = decode_plan(read_file(file, limits::max_state_bytes));
-      if (share_a_switch(stored.plan->fabric, fabric)) {
-        newest = FoundRouting{file, std::move(stored)};
+      Baseline stored = decode_baseline(read_file(file, limits::max_state_bytes));
+      if (share_a_switch(stored.fabric, fabric)) {
+        newest = std::make_shared<const Baseline>(std::move(stored));
+        source = file;
       } else if (file == own_routing_file(daemon)) {
         own_is_foreign = true;
       }
@@ -60,6 +68,8 @@ std::optional<FoundRouting> find_stored_routing(const Daemon& daemon, const Fabr
     std::filesystem::rename(own_routing_file(daemon),
                             daemon.cache_file("osmlash-routing-earlier.cbor"), ignored);
   }
+  if (!newest || !can_resume(*newest, SwitchGraph(fabric), request)) return nullptr;
+  daemon.info(fmt::format("keeping the SLs stored in {}", source.filename().string()));
   return newest;
 }
 

@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/describe.h"
+
 namespace osmlash {
 namespace {
 
@@ -38,15 +40,15 @@ Json lacking_as_json(const LackingDevices& devices) {
 Json routing_as_json(const RoutingStatus& routing) {
   if (routing.plan == nullptr) return {};
   const Plan& plan = *routing.plan;
-  return {{"clients", name_of(plan.layer_count == 1 ? Clients::AnySl : Clients::PathSl)},
+  return {{"clients", name_of(plan.protects())},
           {"vls", plan.vl_count},
           {"sls", plan.layer_count},
-          {"stretch", plan.stretch},
-          {"seconds", plan.seconds},
-          {"repaired", plan.repaired},
-          {"rebalance_advised", plan.rebalance_advised},
-          {"warnings", joined(plan.warnings, routing.warnings)},
-          {"errors", joined(plan.errors, routing.errors)}};
+          {"stretch", plan.diagnostics.stretch},
+          {"seconds", plan.diagnostics.seconds},
+          {"repaired", plan.repaired()},
+          {"rebalance_advised", plan.diagnostics.rebalance_advised},
+          {"warnings", joined(warnings_of(plan), routing.warnings)},
+          {"errors", joined(errors_of(plan), routing.errors)}};
 }
 
 }  // namespace
@@ -108,13 +110,13 @@ std::string status_as_prometheus(const Status& status) {
   add("routing_any_sl", plan.layer_count == 1, "1 if clients are safe on whatever SL they use.");
   add("routing_vls", plan.vl_count, "VLs that the routing needs.");
   add("routing_sls", plan.layer_count, "SLs that PathRecords give.");
-  add("routing_stretch", plan.stretch, "Mean path length between hosts over the shortest.");
-  add("routing_seconds", plan.seconds, "Time that the last routing took, with its check.");
-  add("routing_repaired", plan.repaired, "1 if the last routing repaired the one before it.");
-  add("routing_rebalance_advised", plan.rebalance_advised, "1 if a rebalance is worth it.");
-  add("routing_warnings", plan.warnings.size() + routing.warnings.size(),
+  add("routing_stretch", plan.diagnostics.stretch, "Mean path length between hosts over the shortest.");
+  add("routing_seconds", plan.diagnostics.seconds, "Time that the last routing took, with its check.");
+  add("routing_repaired", plan.repaired(), "1 if the last routing repaired the one before it.");
+  add("routing_rebalance_advised", plan.diagnostics.rebalance_advised, "1 if a rebalance is worth it.");
+  add("routing_warnings", warnings_of(plan).size() + routing.warnings.size(),
       "Warnings about the routing in force.");
-  add("routing_errors", plan.errors.size() + routing.errors.size(),
+  add("routing_errors", errors_of(plan).size() + routing.errors.size(),
       "Errors in making or sending the routing.");
   return text;
 }

@@ -6,7 +6,8 @@
 #include <cstdlib>
 #include <random>
 
-#include "engine/plan.h"
+#include "engine/describe.h"
+#include "engine/update.h"
 #include "fabric/io/topology.h"
 #include "tests/unit/oracle.h"
 
@@ -109,7 +110,7 @@ class RandomCase {
 
 void expect_sound(const Plan& plan, const PlanRequest& request) {
   // The fallback is safe too, so only this shows that the router itself was right.
-  ASSERT_EQ(plan.errors, std::vector<std::string>{});
+  ASSERT_EQ(errors_of(plan), std::vector<std::string>{});
   Traffic traffic;
   traffic.unasked_sls = plan.layer_count == 1 ? SlSet{0xffff} : SlSet{0};
   traffic.deliberate_drops = plan.lanes.deliberate_drops();
@@ -150,7 +151,7 @@ void try_case(unsigned seed) {
   for (const Fabric& next : {random.damaged(whole), whole}) {
     auto repaired = make_plan(next, request, plan.get());
     expect_sound(*repaired, request);
-    if (repaired->repaired && request.first_vl == 0) expect_same_sls(*plan, *repaired);
+    if (repaired->repaired() && request.first_vl == 0) expect_same_sls(*plan, *repaired);
     plan = std::move(repaired);
   }
 }

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include "engine/stored_plan.h"
+#include "engine/describe.h"
+#include "engine/stored_baseline.h"
+#include "engine/update.h"
 #include "fabric/generate/generate.h"
 #include "verify/metrics.h"
 
@@ -13,11 +15,12 @@ using testing::Contains;
 using testing::HasSubstr;
 
 constexpr unsigned all_vls = 15;
+const PlanRequest automatic_sl{all_vls, Clients::Auto};
 const PlanRequest path_sl{all_vls, Clients::PathSl};
 
 std::unique_ptr<Plan> routed(std::string_view shape, const PlanRequest& request = {}) {
   auto plan = make_plan(generate_fabric(shape), request);
-  EXPECT_THAT(plan->errors, testing::IsEmpty());
+  EXPECT_THAT(errors_of(*plan), testing::IsEmpty());
   return plan;
 }
 
@@ -46,16 +49,16 @@ TEST(Plan, AnEntryLaneKeepsPathsShortestOnAnySl) {
   const auto plan = routed("slimfly:5 hosts=2");
   EXPECT_EQ(plan->vl_count, 2U);
   EXPECT_EQ(plan->layer_count, 1U);
-  EXPECT_EQ(plan->stretch, 1);
+  EXPECT_EQ(plan->diagnostics.stretch, 1);
 }
 
 TEST(Plan, AutoTakesPathSlForLongDetoursAndSaysWhoIsUnprotected) {
   const auto any = routed("ring:16", {all_vls, Clients::AnySl});
-  const auto automatic = routed("ring:16");
-  EXPECT_GT(any->stretch, limits::any_sl_max_stretch);
-  EXPECT_EQ(automatic->stretch, 1);
+  const auto automatic = routed("ring:16", automatic_sl);
+  EXPECT_GT(any->diagnostics.stretch, limits::any_sl_max_stretch);
+  EXPECT_EQ(automatic->diagnostics.stretch, 1);
   EXPECT_GT(automatic->layer_count, 1U);
-  EXPECT_THAT(automatic->warnings, Contains(HasSubstr("osmlash.clients=any-sl protects")));
+  EXPECT_THAT(warnings_of(*automatic), Contains(HasSubstr("osmlash.clients=any-sl protects")));
 }
 
 TEST(Plan, LoadFollowsLinkSpeed) {
@@ -69,7 +72,9 @@ TEST(Plan, LoadFollowsLinkSpeed) {
 }
 
 TEST(Plan, IsTheSameForAnyOrderOfDiscoveryAndThreadCount) {
-  const auto plan = routed("random:40x4 hosts=2", {all_vls, Clients::PathSl, 1});
+  const auto plan = routed("random:100x4 hosts=24", {all_vls, Clients::PathSl, 1});
+  ASSERT_GT(plan->graph.switches.size() * plan->graph.lid_limit,
+            2 * limits::min_entries_per_check_thread);
   Fabric reversed = plan->fabric;
   std::ranges::reverse(reversed.nodes);
   for (Node& node : reversed.nodes) {
@@ -84,6 +89,17 @@ TEST(Plan, IsTheSameForAnyOrderOfDiscoveryAndThreadCount) {
   EXPECT_TRUE(again->tables.path_sls == plan->tables.path_sls);
 }
 
+// The floors are 1% below what these seeded fabrics get.
+TEST(Plan, KeepsItsBandwidth) {
+  for (const auto& [shape, floor] : {std::pair("dragonfly:4x2 hosts=2", 1.0),
+                                     {"random:48x5 hosts=3 seed=7", 1.0},
+                                     {"torus:6x6 hosts=2 cut=2 tangle=1", 1.0},
+                                     {"hyperx:4x5 hosts=4 cut=2", 1.0}}) {
+    const auto plan = routed(shape);
+    EXPECT_GE(measure(plan->graph, plan->tables).bandwidth, floor) << shape;
+  }
+}
+
 TEST(Plan, SlsOfATorusDoNotDependOnWhichHostsAreUp) {
   const auto plan = routed("torus:8x8 hosts=3", path_sl);
   Fabric fewer = plan->fabric;
@@ -92,24 +108,35 @@ TEST(Plan, SlsOfATorusDoNotDependOnWhichHostsAreUp) {
   EXPECT_EQ(make_plan(fewer, path_sl)->tables.path_sls.by_groups, plan->tables.path_sls.by_groups);
 }
 
-TEST(Plan, ARejectedRoutingGivesWayToTheBackbone) {
-  Plan plan(generate_fabric("ring:6"));
-  try_routing_or_backbone(plan, {}, [&] {
-    Routing routing = route(plan.graph, plan.distances, {2, Clients::AnySl});
-    routing.layering.shape = {1, 0};
-    return routing;
-  });
-  EXPECT_THAT(plan.errors, Contains(HasSubstr("credit loop")));
-  EXPECT_TRUE(plan.makeshift);
-  EXPECT_TRUE(check(plan.fabric, plan.graph, plan.tables, {}).sound());
-  EXPECT_FALSE(make_plan(plan.fabric, {}, &plan)->repaired);
+TEST(Plan, TheDefaultProtectsClientsOnAnySl) { EXPECT_EQ(routed("ring:16")->layer_count, 1U); }
+
+TEST(Plan, ARejectedRoutingGivesWayToTheEscapeTree) {
+  const Solve without_sl2vl = [](const Fabric& fabric, const PlanRequest& request, Method method,
+                                 const Baseline* baseline) {
+    Plan plan = solve(fabric, request, method, baseline);
+    plan.tables.sl2vl = {};
+    return plan;
+  };
+  unsigned applied = 0;
+  const auto plan = update(
+      generate_fabric("ring:6"), {}, {}, [&](auto&&...) { ++applied; }, without_sl2vl);
+  EXPECT_EQ(applied, 1U);
+  EXPECT_THAT(errors_of(*plan), Contains(HasSubstr("credit loop")));
+  EXPECT_EQ(plan->diagnostics.method, Method::EscapeTree);
+  EXPECT_TRUE(check(plan->fabric, plan->graph, plan->tables, {}).sound());
+  EXPECT_FALSE(make_plan(plan->fabric, {}, plan.get())->repaired());
+}
+
+TEST(Plan, TheAdviceToRebalanceDoesNotDependOnTheLmc) {
+  const auto plan = routed("fattree:8x4 hosts=4 lmc=4");
+  EXPECT_FALSE(without_cable(*plan, start_of(*plan, LinkId{0}))->diagnostics.rebalance_advised);
 }
 
 TEST(Repair, MovesOnlyRoutesThatCrossedTheCable) {
   const auto plan = routed("fattree:8x4 hosts=4");
   for (const LinkId cut : plan->graph.links.ids()) {
     const auto after = without_cable(*plan, start_of(*plan, cut));
-    ASSERT_TRUE(after->repaired);
+    ASSERT_TRUE(after->repaired());
     for (const Endpoint& to : plan->graph.endpoints) {
       for (const SwitchId from : plan->graph.switches.ids()) {
         if (!to.is_host() || plan->graph.switches[from].host_count == 0) continue;
@@ -130,27 +157,28 @@ TEST(Repair, MovesOnlyRoutesThatCrossedTheCable) {
 // The routes to switches lean on the backbone, so losing one of its cables is the worst case.
 TEST(Repair, ACableOfTheBackboneMovesLittleMoreThanItsOwnRoutes) {
   const auto plan = routed("fattree3:12 hosts=3 cut=3 dead=1");
-  const Backbone& backbone = plan->layering.backbones.front();
+  const EscapeTree& escape_tree = plan->escape_trees.front();
   const auto entries = plan->graph.switches.size() * plan->graph.endpoints.size();
   for (const LinkId cut : plan->graph.links.ids()) {
-    if (backbone.contains[cut] == 0 || plan->graph.links[cut].reverse < cut || raw(cut) % 3 != 0) {
+    if (escape_tree.contains[cut] == 0 || plan->graph.links[cut].reverse < cut ||
+        raw(cut) % 3 != 0) {
       continue;
     }
     const auto after = without_cable(*plan, start_of(*plan, cut));
-    EXPECT_TRUE(after->repaired);
-    EXPECT_LT(after->moved_entries, entries / 100) << raw(cut);
+    EXPECT_TRUE(after->repaired());
+    EXPECT_LT(after->diagnostics.changes.moved, entries / 100) << raw(cut);
   }
 }
 
 TEST(Repair, TheLayersThatAutoMakesTakeAnyCutLightly) {
-  const auto plan = routed("torus:10x10 hosts=1");
+  const auto plan = routed("torus:10x10 hosts=1", automatic_sl);
   const auto entries = plan->graph.switches.size() * plan->graph.endpoints.size();
   EXPECT_GT(plan->layer_count, 1U);
   for (std::uint32_t cut = 0; cut < plan->graph.links.size(); cut += 17) {
     const auto after = without_cable(*plan, start_of(*plan, LinkId{cut}));
     EXPECT_TRUE(after->tables.path_sls == plan->tables.path_sls) << cut;
-    EXPECT_LT(after->moved_entries, entries / 25) << cut;
-    EXPECT_THAT(after->layering.backbones, testing::Each(after->layering.backbones.front()));
+    EXPECT_LT(after->diagnostics.changes.moved, entries / 25) << cut;
+    EXPECT_THAT(after->escape_trees, testing::Each(after->escape_trees.front()));
   }
 }
 
@@ -163,8 +191,8 @@ TEST(Repair, AHostMayTakeThePortOfALostCable) {
     fabric.disconnect(start_of(*plan, cut));
     fabric.connect(host, start_of(*plan, cut));
     const auto after = make_plan(fabric, {}, plan.get());
-    EXPECT_TRUE(after->repaired);
-    EXPECT_THAT(after->errors, testing::IsEmpty());
+    EXPECT_TRUE(after->repaired());
+    EXPECT_THAT(errors_of(*after), testing::IsEmpty());
   }
 }
 
@@ -173,7 +201,7 @@ TEST(Repair, PutsAReturnedCableBackToUse) {
   const auto cut = without_cable(*plan, start_of(*plan, LinkId{3}));
   const auto back = make_plan(plan->fabric, {}, cut.get());
   const Metrics metrics = measure(back->graph, back->tables);
-  EXPECT_TRUE(back->repaired);
+  EXPECT_TRUE(back->repaired());
   EXPECT_GE(static_cast<double>(std::ranges::min(metrics.load)), 0.5 * metrics.even_load);
 }
 
@@ -184,8 +212,8 @@ TEST(Repair, AdvisesARebalanceOnceMostHostsCameLater) {
     if (end.is_host()) early.disconnect(end.port);
   }
   const auto grown = make_plan(full->fabric, {}, make_plan(early, {}).get());
-  EXPECT_EQ(grown->moved_entries, 0U);
-  EXPECT_TRUE(grown->rebalance_advised);
+  EXPECT_EQ(grown->diagnostics.changes.moved, 0U);
+  EXPECT_TRUE(grown->diagnostics.rebalance_advised);
   EXPECT_FALSE(without_cable(*full, full->graph.endpoints[1].port)->rebalance_advised);
 }
 
@@ -194,25 +222,24 @@ TEST(StoredPlan, GivesARestartTheSlsOfARepairedRouting) {
   const auto repaired = without_cable(*first, start_of(*first, LinkId{7}), path_sl);
   ASSERT_FALSE(make_plan(repaired->fabric, path_sl)->tables.path_sls == repaired->tables.path_sls);
 
-  const StoredPlan stored = decode_plan(encode_plan(*repaired, path_sl));
-  Plan resumed(repaired->fabric);
-  EXPECT_TRUE(resume_plan(resumed, path_sl, stored));
-  EXPECT_TRUE(resumed.tables.path_sls == repaired->tables.path_sls);
-  EXPECT_TRUE(resumed.tables.forwarding == repaired->tables.forwarding);
+  const Baseline stored = decode_baseline(encode_baseline(*repaired->baseline));
+  EXPECT_TRUE(can_resume(stored, repaired->graph, path_sl));
+  const auto resumed = update(repaired->fabric, path_sl, {&stored}, [](auto&&...) {});
+  EXPECT_TRUE(resumed->tables.path_sls == repaired->tables.path_sls);
+  EXPECT_TRUE(resumed->tables.forwarding == repaired->tables.forwarding);
 
-  Plan other_options(repaired->fabric);
-  EXPECT_FALSE(resume_plan(other_options, {all_vls, Clients::AnySl}, stored));
-  Plan other_fabric(generate_fabric("torus:8x8 hosts=1 seed=2"));
-  EXPECT_FALSE(resume_plan(other_fabric, path_sl, stored));
+  EXPECT_FALSE(can_resume(stored, repaired->graph, {all_vls, Clients::AnySl}));
+  EXPECT_FALSE(
+      can_resume(stored, SwitchGraph(generate_fabric("torus:8x8 hosts=1 seed=2")), path_sl));
 }
 
 TEST(StoredPlan, DamageIsNoticed) {
-  const std::string bytes = encode_plan(*routed("ring:9 hosts=1", path_sl), path_sl);
+  const std::string bytes = encode_baseline(*routed("ring:9 hosts=1", path_sl)->baseline);
   for (std::size_t at = 0; at < bytes.size(); at += at < 40 ? 1 : 97) {
     std::string flipped = bytes;
     flipped[at] ^= 0x10;
-    EXPECT_ANY_THROW(decode_plan(flipped)) << at;
-    EXPECT_ANY_THROW(decode_plan(bytes.substr(0, at))) << at;
+    EXPECT_ANY_THROW(decode_baseline(flipped)) << at;
+    EXPECT_ANY_THROW(decode_baseline(bytes.substr(0, at))) << at;
   }
 }
 

@@ -1,0 +1,1 @@
+osmlash_component(routing_cdg osmlash_routing_model)

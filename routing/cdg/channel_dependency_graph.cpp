@@ -1,0 +1,60 @@
+#include "routing/cdg/channel_dependency_graph.h"
+
+#include <algorithm>
+
+namespace osmlash {
+
+ChannelDependencyGraph::ChannelDependencyGraph(const Network& network, LayerScheme scheme,
+                                               const std::vector<LinkRanks>& ranks)
+    : network_(&network), scheme_(scheme), marks_(network.turns.size()) {
+  for (const LinkRanks& of_layer : ranks) layers_.emplace_back(network.graph, of_layer);
+}
+
+bool ChannelDependencyGraph::search_and_add(LinkId first, LinkId second, LayerSet layers) {
+  Marks& marks = marks_[network_->turns.id(first, second)];
+  for (const Layer id : LayersIn{layers & ~unsigned{marks.held}}) {
+    AcyclicLayer& layer = layers_[id];
+    if ((marks.refused & only(id)) != 0) return false;
+    if (steps_left_ == 0 && !layer.ascends(first, second)) return false;
+    const std::uint64_t before = layer.steps();
+    const bool added = layer.add(first, second);
+    steps_left_ -= std::min(steps_left_, layer.steps() - before);
+    (added ? marks.held : marks.refused) |= only(id);
+    if (!added) return false;
+  }
+  return true;
+}
+
+void ChannelDependencyGraph::keep_only(const TurnLayers& kept) {
+  for (AcyclicLayer& layer : layers_) layer.clear();
+  network_->for_each_turn([&](LinkId first, LinkId second, TurnId turn) {
+    marks_[turn] = {static_cast<LayerSet>(marks_[turn].held & kept[turn]), 0};
+    for (const Layer layer : LayersIn{marks_[turn].held}) layers_[layer].add(first, second);
+  });
+}
+
+TurnLayers ChannelDependencyGraph::dependencies() const {
+  TurnLayers held(marks_.size());
+  std::ranges::transform(marks_, held.begin(), &Marks::held);
+  return held;
+}
+
+std::vector<LinkRanks> ChannelDependencyGraph::ranks() const {
+  std::vector<LinkRanks> all(layers_.size());
+  std::ranges::transform(layers_, all.begin(), &AcyclicLayer::ranks);
+  return all;
+}
+
+std::span<const LayerSet> TreeDependencies::of(const SinkTree& tree,
+                                               std::span<const Layer> layer_of,
+                                               const LayerScheme& scheme) {
+  layers_.assign(tree.via.size(), 0);
+  for (const SwitchId sw : tree.inward()) {
+    const LayerSet own = only(layer_of[raw(sw)]);
+    layers_[tree.parent[sw]] |= static_cast<LayerSet>(layers_[sw] | own);
+    layers_[sw] |= scheme.bound_at_first_turn(own);
+  }
+  return layers_;
+}
+
+}  // namespace osmlash

@@ -1,0 +1,1 @@
+osmlash_component(routing_model osmlash_fabric)

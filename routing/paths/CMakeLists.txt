@@ -1,0 +1,1 @@
+osmlash_component(routing_paths osmlash_routing_model)

@@ -1,0 +1,1 @@
+osmlash_component(routing_repair osmlash_routing_passes)

@@ -1,0 +1,86 @@
+#include "routing/repair/reattach.h"
+
+#include <algorithm>
+
+#include "base/limits.h"
+
+namespace osmlash {
+namespace {
+
+struct Reattachment {
+  // The escape tree's turns are in the layers, so an orphan can leave along it where no other way
+  // fits, and then the orphans behind it keep their links.
+  void leave_over(const SinkTree& escape, SwitchId sw) {
+    std::vector<SwitchId> way;
+    for (; orphans.contains(sw); sw = escape.parent[sw]) way.push_back(sw);
+    attach_if_intact(sw);
+    while (!way.empty() && tree.try_attach(way.back(), escape.via[way.back()])) way.pop_back();
+  }
+
+  // A parent that follows its child out lets all its other children keep their links.
+  void attach_with_parents(SwitchId sw, unsigned detour) {
+    while (orphans.contains(sw) && !front.has_joined(sw) && try_attach(sw, detour)) {
+      if (const LinkId old = orphans.via(sw); old != no_link) sw = front.source_of(old);
+    }
+  }
+
+  // Over its old link, or else the shortest.
+  bool try_attach(SwitchId sw, unsigned detour) {
+    const unsigned longest = distance[raw(sw)] + detour;
+    const LinkId old = orphans.via(sw);
+    if (old != no_link && front.depth(front.source_of(old)) < longest &&
+        tree.try_attach(sw, front.candidate_over(old), tree.goal().transit_at(sw))) {
+      return true;
+    }
+    for (const LinkId out : graph.links_from(sw)) {
+      const SwitchId neighbour = graph.links[out].to;
+      if (distance[raw(neighbour)] < longest) attach_if_intact(neighbour);
+    }
+    const auto candidates = tree.candidates(sw, 0, longest - 1);
+    const auto kept = std::ranges::find(candidates, old, Wavefront::link_of);
+    if (kept != candidates.end()) std::rotate(candidates.begin(), kept, kept + 1);
+    return tree.try_attach_any(sw, candidates);
+  }
+
+  // Puts a switch that kept its route on the tree, with that route.
+  void attach_if_intact(SwitchId sw) {
+    if (orphans.contains(sw)) return;
+    for (; !front.has_joined(sw); sw = front.source_of(orphans.via(sw))) {
+      if (orphans.via(sw) == no_link || chain.size() == distance.size()) {
+        throw std::runtime_error("the earlier routing had a route that led nowhere");
+      }
+      chain.push_back(sw);
+    }
+    for (; !chain.empty(); chain.pop_back()) tree.attach(chain.back(), orphans.via(chain.back()));
+  }
+
+  const SwitchGraph& graph;
+  const Orphans& orphans;
+  std::span<const std::uint16_t> distance;
+  LayeredTree& tree;
+  Wavefront& front = tree.front();
+  std::vector<SwitchId> chain{};
+};
+
+}  // namespace
+
+bool try_reattach(const Network& network, const TreeGoal& goal, const Orphans& orphans,
+                  unsigned detour, TreeSearch& search, LayeredTree& tree) {
+  tree.start(goal);
+  Reattachment work{network.graph, orphans, network.distances.from(goal.root), tree};
+  std::vector<SwitchId> left;
+  std::ranges::copy_if(orphans.all(), std::back_inserter(left),
+                       [&](SwitchId sw) { return work.distance[raw(sw)] != unreachable; });
+  if (detour > 0 && left.size() > tuning::few_orphans && !work.try_attach(left.front(), detour)) {
+    work.leave_over(search.escape_routes(goal.root), left.front());
+  }
+  for (unsigned pass = 0; pass < tuning::max_orphan_passes && !left.empty(); ++pass) {
+    for (const SwitchId sw : left) work.attach_with_parents(sw, detour);
+    if (std::erase_if(left, [&](SwitchId sw) { return work.front.has_joined(sw); }) > 0) continue;
+    if (detour >= limits::repair_detour) break;
+    detour = std::max(1U, 2 * detour);
+  }
+  return left.empty();
+}
+
+}  // namespace osmlash
