@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "base/options.h"
+#include "fabric/job.h"
 #include "sl2vl/qos_settings.h"
 
 namespace osmlash {
@@ -16,6 +17,9 @@ struct PlanRequest {
   unsigned threads = 0;
   unsigned first_vl = 0;             // OpenSM's lash_start_vl
   std::optional<QosSettings> qos{};  // present with -Q
+
+  std::vector<PortRef> avoided{};  // an end of each working cable that routes stay off
+  std::vector<Job> jobs{};
 };
 
 inline unsigned thread_count(const PlanRequest& request) {

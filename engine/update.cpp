@@ -39,8 +39,10 @@ UpdateSchedule diff(const RoutedFabric* in_force, const Plan& plan) {
 
 }  // namespace
 
-std::unique_ptr<Plan> update(const Fabric& fabric, const PlanRequest& request, const Past& past,
+std::unique_ptr<Plan> update(const Fabric& cabling, const PlanRequest& request, const Past& past,
                              const Apply& apply, Solve solver) {
+  Fabric fabric = cabling;
+  for (const PortRef end : request.avoided) fabric.disconnect(end);
   const auto start = std::chrono::steady_clock::now();
   std::vector<Rejection> rejections;
   for (const Method method : methods_for(SwitchGraph(fabric), request, past.baseline)) {

@@ -214,7 +214,7 @@ TEST(Repair, AdvisesARebalanceOnceMostHostsCameLater) {
   const auto grown = make_plan(full->fabric, {}, make_plan(early, {}).get());
   EXPECT_EQ(grown->diagnostics.changes.moved, 0U);
   EXPECT_TRUE(grown->diagnostics.rebalance_advised);
-  EXPECT_FALSE(without_cable(*full, full->graph.endpoints[1].port)->rebalance_advised);
+  EXPECT_FALSE(without_cable(*full, full->graph.endpoints[1].port)->diagnostics.rebalance_advised);
 }
 
 TEST(StoredPlan, GivesARestartTheSlsOfARepairedRouting) {
