@@ -9,6 +9,7 @@
 #include "plugin/routing/plan_keeper.h"
 #include "plugin/routing/publish.h"
 #include "plugin/routing/qos_bypass.h"
+#include "plugin/routing/request.h"
 #include "plugin/routing/routable_fabric.h"
 #include "plugin/status/status_writer.h"
 
@@ -116,7 +117,11 @@ class LashEngine final : public Feature {
     }
     // Routing without a discovery before it is the console's "reroute".
     const bool rebalance = !std::exchange(discovered_, false);
-    failed_ = !daemon_.guarded("routing", [&] { keeper_.route(rebalance); });
+    failed_ = !daemon_.guarded("routing", [&] {
+      std::error_code ignored;
+      const bool asked = std::filesystem::remove(daemon_.cache_file("osmlash-rebalance"), ignored);
+      keeper_.route(routable_fabric(osm), current_request(daemon_), rebalance || asked);
+    });
     if (failed_) {
       // The switches' old tables are a better fallback than minhop's, which can deadlock.
       osm.no_fallback_routing_engine = TRUE;

@@ -6,20 +6,13 @@
 #include "engine/update.h"
 #include "plugin/routing/plan_log.h"
 #include "plugin/routing/publish.h"
-#include "plugin/routing/request.h"
-#include "plugin/routing/routable_fabric.h"
 #include "plugin/routing/routing_files.h"
 #include "routing/repair/matching.h"
 
 namespace osmlash {
 
-void PlanKeeper::route(bool rebalance) {
-  std::error_code ignored;
-  rebalance =
-      std::filesystem::remove(daemon_.cache_file("osmlash-rebalance"), ignored) || rebalance;
+void PlanKeeper::route(const Fabric& fabric, const PlanRequest& request, bool rebalance) {
   osm_subn_t& subnet = daemon_.osm.subn;
-  const PlanRequest request = current_request(daemon_);
-  const Fabric fabric = routable_fabric(daemon_.osm);
   std::shared_ptr<const Baseline> baseline;
   if (!rebalance) baseline = trusted_ ? plan_->baseline : load_baseline(daemon_, fabric, request);
 
