@@ -56,6 +56,10 @@ inline constexpr std::size_t max_message_bytes = std::size_t{16} << 20;
 inline constexpr std::chrono::seconds request_timeout{5};
 inline constexpr std::chrono::seconds default_command_wait{120};
 
+inline constexpr std::size_t max_jobs_bytes = std::size_t{4} << 20;
+inline constexpr std::size_t max_job_members = 200'000;
+inline constexpr std::size_t max_server_name_bytes = 255;
+
 inline constexpr std::size_t max_fabric_ports = std::size_t{4} << 20;
 inline constexpr unsigned max_dump_age_gap_seconds = 3600;
 inline constexpr std::size_t max_ibdmchk_paths = 50'000'000;
@@ -158,6 +162,11 @@ inline constexpr std::array all{
           "seconds that the plugin waits for a command to send or to read"),
     Entry("default_command_wait", default_command_wait.count(),
           "seconds that drain, undrain, release and rebalance wait for opensm by default"),
+    Entry("max_jobs_bytes", max_jobs_bytes, "a larger jobs file is refused"),
+    Entry("max_job_members", max_job_members,
+          "a jobs file whose lines stand for more servers, or more ports, in all is refused"),
+    Entry("max_server_name_bytes", max_server_name_bytes,
+          "a jobs file with a longer server name is refused"),
     Entry("max_fabric_ports", max_fabric_ports,
           "a file that describes more ports, cabled or not, is refused"),
     Entry("max_dump_age_gap_seconds", max_dump_age_gap_seconds,
