@@ -15,8 +15,13 @@ set_source_files_properties(report/layout.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUS
 osmlash_headers(osmlash_cli ${headers})
 
 # The report page's style sheet and script are compiled in.
-file(READ report/page.css page_style)
-file(READ report/page.js page_script)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.css report/page.js)
+set(page_script "\"use strict\";\n")
+foreach(part elements fabric viewport labels drawing panels main)
+  file(READ report/page/${part}.js text)
+  string(APPEND page_script "\n${text}")
+endforeach()
+file(READ report/page/style.css page_style)
+file(GLOB page_sources report/page/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_sources})
 configure_file(report/page_assets.h.in generated/cli/page_assets.h @ONLY)
 target_include_directories(osmlash_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "engine/describe.h"
 
 namespace osmlash {
@@ -48,7 +49,7 @@ Section bandwidth_of(const Report& report) {
     auto row = section.rows.begin();
     for (const TrafficFigure& figure : traffic_figures(*side.routing)) {
       std::string text = fmt::format("{:.3f}", figure.rate.share);
-      if (side.routing->speeds_known()) text += fmt::format(" {:>5.1f} Gb/s", figure.rate.gbps);
+      if (side.routing->speeds_known()) text += fmt::format(" {:>6.1f} Gb/s", figure.rate.gbps);
       (++row)->emplace_back(text);
     }
   }
@@ -74,10 +75,16 @@ Section figures_of(const Report& report) {
   return section;
 }
 
-Row ends_of(const Assessment& routing, LinkId id) {
-  const Link& link = routing.graph.links[id];
-  return {routing.labels.of(PortRef{routing.graph.switches[link.from].node, link.from_port}),
-          routing.labels.of(PortRef{routing.graph.switches[link.to].node, link.to_port})};
+// A table of cables, which the drawing marks too. Each row begins with a cable's two ends.
+Section cable_table(const Assessment& routing, const std::string& title, MarkStyle style,
+                    std::string_view alignment, Row heading) {
+  return {title, {}, alignment, {std::move(heading)}, Mark{title, style, &routing}};
+}
+
+Row& add_cable(Section& table, const Assessment& routing, PortRef from) {
+  if (table.mark) table.mark->cables.push_back(from);
+  const PortRef to = routing.fabric.port(from).peer.value_or(from);
+  return table.rows.emplace_back(Row{routing.labels.of(from), routing.labels.of(to)});
 }
 
 Section busiest_links_of(const Report& report) {
@@ -87,18 +94,19 @@ Section busiest_links_of(const Report& report) {
   std::ranges::stable_sort(links, std::greater{},
                            [&](LinkId id) { return routing.metrics.load[id]; });
   links.resize(std::min(links.size(), busiest_links_shown));
-  Section section{report.ours != nullptr ? "Busiest links in force" : "Busiest links",
-                  {},
-                  "llr",
-                  {{"From", "To", "Pairs"}}};
+  Section section =
+      cable_table(routing, "Busiest links", MarkStyle::Busy, "llr", {"From", "To", "Pairs"});
+  if (report.ours != nullptr) section.title += " in force";
   for (const LinkId id : links) {
-    section.rows.emplace_back(ends_of(routing, id)).emplace_back(grouped(routing.metrics.load[id]));
+    add_cable(section, routing, port_of(routing, id))
+        .emplace_back(grouped(routing.metrics.load[id]));
   }
   return section;
 }
 
 Section slow_cables_of(const Assessment& routing) {
-  Section section{"Slow cables", {}, "llll", {{"Between", "And", "Runs at", "Its peers"}}};
+  Section section = cable_table(routing, "Slow cables", MarkStyle::Slow, "llll",
+                                {"Between", "And", "Runs at", "Its peers"});
   const std::size_t count = routing.slow_cables.size();
   section.paragraphs.push_back(
       fmt::format("{} slower or narrower than most others at the same switch.{}",
@@ -107,29 +115,27 @@ Section slow_cables_of(const Assessment& routing) {
   const auto rate_of = [&](PortRef at) { return rate_name_of(routing.fabric.port(at)); };
   for (const SlowCable& cable :
        std::span(routing.slow_cables).first(std::min(count, slow_cables_shown))) {
-    section.rows.push_back({routing.labels.of(cable.from), routing.labels.of(cable.to),
-                            Cell(rate_of(cable.from), Tone::Warning), rate_of(cable.usual)});
+    Row& row = add_cable(section, routing, cable.from);
+    row.emplace_back(rate_of(cable.from), Tone::Warning);
+    row.emplace_back(rate_of(cable.usual));
   }
   return section;
 }
 
 Section weakest_cables_of(const Assessment& routing, const WeakestCables& weakest) {
   const std::size_t cables = routing.graph.links.size() / 2;
-  Section section{"Weakest cables", {}, "llrrr"};
-  if (cables == 0) {
-    section.paragraphs.emplace_back("There is no cable between two switches.");
-    return section;
-  }
+  if (cables == 0) return {"Weakest cables", {"There is no cable between two switches."}};
+  Section section = cable_table(routing, "Weakest cables", MarkStyle::Weak, "llrrr",
+                                {"Between", "And", "Pairs cut off", "Bandwidth", "Busiest link"});
   section.paragraphs.push_back(
       weakest.tried == cables
           ? "Each cable between switches was failed in turn, and the routing repaired."
           : fmt::format("Of {} cables, the {} that are hardest to spare were failed in turn, and "
                         "the routing repaired.",
                         grouped(cables), grouped(weakest.tried)));
-  section.rows.push_back({"Between", "And", "Pairs cut off", "Bandwidth", "Busiest link"});
   const double intact = routing.metrics.bandwidth;
   for (const CableLoss& loss : weakest.worst_first) {
-    Row& row = section.rows.emplace_back(ends_of(routing, loss.link));
+    Row& row = add_cable(section, routing, port_of(routing, loss.link));
     row.emplace_back(grouped(loss.cut_off_pairs), loss.cut_off_pairs > 0 ? Tone::Bad : Tone::Plain);
     row.emplace_back(fmt::format("{:+.2f}%", intact > 0 ? 100 * (loss.bandwidth / intact - 1) : 0));
     row.emplace_back(grouped(loss.max_load));
@@ -149,6 +155,37 @@ std::string failures_of(const Assessment& before, const Report& report) {
   return fmt::format(
       "Without {}.{}", fmt::join(parts, " and "),
       gone == 0 ? "" : std::string(" ") + counted(gone, "host is", "hosts are") + " gone too.");
+}
+
+Mark failed_cables_of(const Assessment& before, const std::vector<Failure>& failures) {
+  Mark mark{"Cables that fail", MarkStyle::Absent, &before};
+  for (const Failure& failure : failures) {
+    const Node& node = before.fabric.nodes[failure.at.node];
+    for (const PortNumber port : node.ports.ids()) {
+      const auto peer = node.ports[port].peer;
+      if (!peer || (failure.is_cable() && port != failure.at.port)) continue;
+      const PortRef end = node.is_switch() ? PortRef{failure.at.node, port} : *peer;
+      if (before.fabric.nodes[end.node].is_switch()) mark.cables.push_back(end);
+    }
+  }
+  return mark;
+}
+
+// What is drawn on the routing that the verdict is not about.
+std::vector<Mark> marks_beside(const Report& report) {
+  const Assessment* other = report.before != nullptr ? report.before : report.ours;
+  if (other == nullptr) return {};
+  std::vector<Mark> marks;
+  if (other == report.before) marks.push_back(failed_cables_of(*other, report.failures));
+  for (Section& loop : describe_loops(*other)) {
+    if (loop.mark) marks.push_back(std::move(*loop.mark));
+  }
+  return marks;
+}
+
+std::string_view subject_of(const Report& report) {
+  if (report.before != nullptr) return "After the failure";
+  return report.ours != nullptr ? "The tables in force" : "";
 }
 
 std::string plan_of(const Plan& plan) {
@@ -204,6 +241,11 @@ std::array<TrafficFigure, 4> traffic_figures(const Assessment& routing) {
        {"ring", "Ring", collectives.ring}}};
 }
 
+PortRef port_of(const Assessment& routing, LinkId link) {
+  const Link& leaving = routing.graph.links[link];
+  return {routing.graph.switches[leaving.from].node, leaving.from_port};
+}
+
 std::string grouped(std::uint64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
 
 std::string counted(std::uint64_t number, std::string_view one, std::string_view many) {
@@ -212,10 +254,10 @@ std::string counted(std::uint64_t number, std::string_view one, std::string_view
 
 Document compose(const Report& report) {
   const Assessment& routing = report.routing;
-  Document document{{verdict_of(routing), tone_of(routing)},
-                    summary_of(report),
-                    {checks_of(report), bandwidth_of(report), figures_of(report)},
-                    describe_findings(routing)};
+  Document document{
+      subject_of(report),         {verdict_of(routing), tone_of(routing)},
+      summary_of(report),         {checks_of(report), bandwidth_of(report), figures_of(report)},
+      describe_findings(routing), marks_beside(report)};
   if (const Plan* plan = report.sides().back().routing->plan) {
     if (!errors_of(*plan).empty())
       document.details.push_back({"Errors from osmlash", errors_of(*plan)});

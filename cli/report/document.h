@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,26 +25,46 @@ struct Cell {
 
 using Row = std::vector<Cell>;
 
+// Each is a class of that name in page/style.css.
+enum class MarkStyle : std::uint8_t { Loop, Weak, Slow, Absent, Busy };
+
+// Cables that the page picks out in its drawing of one routing.
+struct Mark {
+  std::string title;  // for the legend; no two marks on one routing share it
+  MarkStyle style{};
+  const Assessment* routing = nullptr;
+  std::vector<PortRef> cables = {};  // each as a cabled port of a switch; a loop leaves through it
+};
+
 struct Section {
   std::string title;
   std::vector<std::string> paragraphs = {};
   std::string_view alignment = {};  // for each column, 'l' or 'r'
   std::vector<Row> rows = {};       // the first is the heading, unless all its cells are empty
+  std::optional<Mark> mark = {};    // with one cable for each row after the first
 
   bool has_heading() const;
 };
 
 struct Document {
+  std::string_view subject;  // of the verdict, where a report shows two routings
   Cell verdict;
   std::vector<std::string> summary;
   std::vector<Section> overview;  // the checks and the figures
   std::vector<Section> details;
+  std::vector<Mark> marks = {};  // besides those of the sections
 };
 
 Document compose(const Report& report);
 
 // A section for each kind of fault that the routing has.
 std::vector<Section> describe_findings(const Assessment& routing);
+
+// One for each different credit loop.
+std::vector<Section> describe_loops(const Assessment& routing);
+
+// The port by which a link leaves its switch.
+PortRef port_of(const Assessment& routing, LinkId link);
 
 // "1,234".
 std::string grouped(std::uint64_t number);

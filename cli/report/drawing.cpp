@@ -1,22 +1,24 @@
 // The fabric as a picture: switches as dots, and all the cables between two of them as one line.
-#include <fmt/core.h>
+// page/drawing.js adds the names and all that follows the reader.
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "base/limits.h"
-#include "cli/report/document.h"
 #include "cli/report/figures.h"
+#include "cli/report/json.h"
 #include "cli/report/layout.h"
+#include "cli/report/load_scale.h"
 
 namespace osmlash {
 namespace {
 
-constexpr std::uint64_t load_colours = 8;  // the classes load0 to load7 of page.css
-constexpr double margin = 36;
-constexpr std::size_t most_named_switches = 40;
-constexpr std::size_t most_named_in_loop = 12;
+constexpr double margin = 40;
+constexpr double sag = 18;
 constexpr std::size_t most_hot_links = 30;
 
 struct Bundle {
@@ -39,60 +41,83 @@ std::vector<Bundle> bundles_by_load(const Assessment& routing) {
   return bundles;
 }
 
+std::string_view class_of(MarkStyle style) {
+  constexpr std::array classes{"loop", "weak", "slow", "absent", "busy"};
+  return classes[static_cast<std::size_t>(style)];
+}
+
+struct ListedMark {
+  const Mark* mark;
+  std::string key;
+  bool shown;  // at first
+};
+
+// The busiest links stand out by their colour already, and loops would hide each other.
+std::vector<ListedMark> list_marks(const Report& report, const Document& document) {
+  std::vector<ListedMark> listed;
+  bool has_loop = false;
+  const auto add = [&](const Mark& mark) {
+    if (mark.cables.empty()) return;
+    const bool further_loop = mark.style == MarkStyle::Loop && std::exchange(has_loop, true);
+    listed.push_back(
+        {&mark, mark_key(report, mark), !further_loop && mark.style != MarkStyle::Busy});
+  };
+  for (const Section& section : document.details) {
+    if (section.mark) add(*section.mark);
+  }
+  std::ranges::for_each(document.marks, add);
+  return listed;
+}
+
 // All drawings of a report place a switch where the first routing's fabric has it.
 class Drawing {
  public:
   Drawing(const Assessment& routing, const SwitchGraph& laid_out, const Layout& layout,
           double width)
-      : routing_(routing), width_(width), in_rows_(layout.rows > 0) {
+      : routing_(routing), sag_(layout.rows > 0 ? sag : 0) {
+    const bool in_rows = layout.rows > 0;
     const auto count = static_cast<double>(laid_out.switches.size());
-    const double square = std::clamp(90 * std::sqrt(count), 260.0, std::min(width, 820.0));
-    height_ = in_rows_ ? std::min(160.0 * static_cast<double>(layout.rows), 640.0) : square;
-    const double span = in_rows_ ? width : std::min(width, 1.3 * square);
+    const double square = std::clamp(110 * std::sqrt(count), 260.0, std::min(width, 820.0));
+    height_ = in_rows ? std::min(160.0 * static_cast<double>(layout.rows), 640.0) : square;
+    width_ = in_rows ? width : std::min(width, 1.3 * square);
     const double room =
-        in_rows_ ? width / static_cast<double>(layout.widest_row) : square / std::sqrt(count) / 5;
+        in_rows ? width / static_cast<double>(layout.widest_row) : square / std::sqrt(count) / 5;
     radius_ = std::clamp(0.4 * room, 1.2, 7.0);
-    all_named_ = laid_out.switches.size() <= most_named_switches && (!in_rows_ || room > 56);
     for (const Switch& sw : routing.graph.switches) {
       const auto same = std::ranges::lower_bound(laid_out.switches, sw.guid, {}, &Switch::guid);
       const Point unit = layout.at[laid_out.switch_of[same->node]];
-      at_.push_back({width / 2 + (unit.x - 0.5) * (span - 2 * margin),
-                     margin + unit.y * (height_ - 2 * margin)});
+      at_.push_back({unit.x * (width_ - 2 * margin), unit.y * (height_ - 2 * margin)});
     }
   }
 
-  std::string draw(std::uint64_t full_load) && {
-    const TrafficCheck* looping = routing_.first_with_loop();
-    const std::vector<LoopStep> loop =
-        looping != nullptr && looping->verdict ? looping->verdict->loop : std::vector<LoopStep>{};
-    out_ = fmt::format(R"(<svg class="fabric" viewBox="0 0 {:.0f} {:.0f}" role="img" )"
-                       R"(aria-label="Switches, and links coloured by load">)",
-                       width_, height_);
-    draw_links(full_load);
-    out_ += R"(<g class="picked"></g>)";
-    for (const LoopStep& step : loop) draw_loop_step(routing_.graph.links[step.link]);
+  std::string draw(const LoadScale& scale, const std::vector<ListedMark>& marks) && {
+    out_ = fmt::format(R"(<svg class="fabric" viewBox="{0} {0} {1:.0f} {2:.0f}" data-sag="{3}" )"
+                       R"(style="max-height:{2:.0f}px" role="img" )"
+                       R"(aria-label="Switches, and links coloured by load"><g class="cables">)",
+                       -margin, width_, height_, sag_);
+    const std::string left_out = draw_links(scale);
+    for (const ListedMark& listed : marks) {
+      if (listed.mark->routing == &routing_) draw_mark(listed);
+    }
+    out_ += R"(<path class="picked"/></g><g class="arrows"></g>)";
     draw_switches();
-    draw_names(loop);
-    return std::move(out_) + "</svg>";
+    return std::move(out_) + R"(<g class="names"></g></svg>)" + left_out;
   }
 
  private:
-  // A link within a row is bent, so that it does not hide among the row's switches.
-  Point bend_of(SwitchId a, SwitchId b) const {
-    const bool level = in_rows_ && at_[a].y == at_[b].y;
-    return {(at_[a].x + at_[b].x) / 2, (at_[a].y + at_[b].y) / 2 + (level ? margin : 0)};
-  }
-  std::string path_of(SwitchId a, SwitchId b) const {
-    const Point bend = bend_of(a, b);
-    const bool level = in_rows_ && at_[a].y == at_[b].y;
-    return fmt::format("M{:.1f} {:.1f}{}{:.1f} {:.1f}", at_[a].x, at_[a].y,
-                       level ? fmt::format("Q{:.1f} {:.1f} ", bend.x, bend.y) : "L", at_[b].x,
-                       at_[b].y);
+  // A link within a row sags, so that it does not hide among the row's switches.
+  std::string path_of(SwitchId from, SwitchId to) const {
+    const Point a = at_[from];
+    const Point b = at_[to];
+    const bool sags = sag_ > 0 && a.y == b.y && from != to;
+    return fmt::format("M{:.2f} {:.2f}{}{:.2f} {:.2f}", a.x, a.y,
+                       sags ? fmt::format("Q{:.2f} {:.2f} ", (a.x + b.x) / 2, a.y + 2 * sag_) : "L",
+                       b.x, b.y);
   }
 
   // The busiest are drawn last, on top. The more there are, the finer they get, but for the few
-  // that stand far above the median.
-  void draw_links(std::uint64_t full_load) {
+  // that stand far above the median. Returns a note if there are too many to draw.
+  std::string draw_links(const LoadScale& scale) {
     const std::vector<Bundle> bundles = bundles_by_load(routing_);
     const std::size_t drawn = std::min(bundles.size(), limits::max_drawn_links);
     const double thickness = std::clamp(22 / std::sqrt(static_cast<double>(drawn + 1)), 0.25, 2.5);
@@ -101,111 +126,115 @@ class Drawing {
       const Bundle& bundle = bundles[i];
       const bool hot = i + most_hot_links >= bundles.size() &&
                        2 * bundle.load > 3 * bundles[bundles.size() / 2].load;
-      out_ += fmt::format(R"(<path class="load{}{}" data-ends="{} {}" data-load="{}" d="{}"/>)",
-                          std::min(load_colours - 1, bundle.load * load_colours / full_load),
-                          hot ? " hot" : "", raw(bundle.a), raw(bundle.b), bundle.load,
-                          path_of(bundle.a, bundle.b));
+      out_ += fmt::format(R"(<path class="load{}{}" d="{}"/>)", scale.colour_of(bundle.load),
+                          hot ? " hot" : "", path_of(bundle.a, bundle.b));
     }
     out_ += "</g>";
-    if (drawn == bundles.size()) return;
-    out_ += fmt::format(R"(<text x="8" y="14">The busiest {} of {} lines</text>)", grouped(drawn),
-                        grouped(bundles.size()));
+    if (drawn == bundles.size()) return "";
+    return fmt::format(R"(<p class="hint">The busiest {} of {} lines are drawn.</p>)",
+                       grouped(drawn), grouped(bundles.size()));
   }
 
-  void draw_loop_step(const Link& link) {
-    const Point from = at_[link.from];
-    const Point to = at_[link.to];
-    const Point bend = bend_of(link.from, link.to);
-    const double degrees = std::atan2(to.y - from.y, to.x - from.x) * 180 / M_PI;
-    out_ +=
-        fmt::format(R"svg(<g class="loop"><path class="halo" d="{0}"/><path d="{0}"/>)svg"
-                    R"svg(<g transform="translate({1:.1f} {2:.1f}) rotate({3:.0f})">)svg"
-                    R"(<polygon points="-6,-6 8,0 -6,6"/></g></g>)",
-                    path_of(link.from, link.to), bend.x, (from.y + to.y) / 4 + bend.y / 2, degrees);
+  // The cable of a host is a spot under its switch.
+  void draw_mark(const ListedMark& listed) {
+    const SwitchGraph& graph = routing_.graph;
+    std::string lines;
+    std::string spots;
+    std::vector<std::string> ends;
+    for (const PortRef cable : listed.mark->cables) {
+      const SwitchId from = graph.switch_of[cable.node];
+      const LinkId link = graph.link_at(from, cable.port);
+      const SwitchId to = link == no_link ? from : graph.links[link].to;
+      (link == no_link ? spots : lines) += path_of(from, to);
+      ends.push_back(fmt::format("{} {}", raw(from), raw(to)));
+    }
+    out_ += fmt::format(R"(<g class="mark {0}{1}" data-mark="{2}" data-ends="{3}">)"
+                        R"(<path class="halo" d="{4}"/><path class="line" d="{4}"/>)"
+                        R"(<path class="spot" d="{5}"/></g>)",
+                        class_of(listed.mark->style), listed.shown ? " shown" : "", listed.key,
+                        fmt::join(ends, ","), lines, spots);
   }
 
   void draw_switches() {
     for (const SwitchId id : routing_.graph.switches.ids()) {
-      const Switch& sw = routing_.graph.switches[id];
-      out_ += fmt::format(R"(<circle class="{}" cx="{:.1f}" cy="{:.1f}" r="{:.1f}" data-guid="{}">)"
-                          "<title>{}, {}</title></circle>",
-                          sw.host_count > 0 ? "leaf" : "spine", at_[id].x, at_[id].y, radius_,
-                          hex_of(sw.guid), html_text(routing_.labels.of(sw.node)),
-                          counted(sw.host_count, "host", "hosts"));
-    }
-  }
-
-  // A name that would cover an earlier one moves away from the middle of the picture.
-  void draw_names(const std::vector<LoopStep>& loop) {
-    std::vector<SwitchId> named;
-    if (all_named_) {
-      for (const SwitchId id : routing_.graph.switches.ids()) named.push_back(id);
-    } else if (loop.size() <= most_named_in_loop) {
-      for (const LoopStep& step : loop) named.push_back(routing_.graph.links[step.link].from);
-    }
-    std::vector<std::pair<Point, double>> taken;  // the middle of a name, and half its width
-    for (const SwitchId id : named) {
-      const std::string& name = routing_.fabric.nodes[routing_.graph.switches[id].node].name;
-      const double half = std::min(3.2 * static_cast<double>(name.size()), width_ / 2);
-      const double outward = at_[id].y > height_ / 2 ? 1 : -1;
-      Point place{std::clamp(at_[id].x, half, width_ - half), at_[id].y + outward * (radius_ + 9)};
-      const auto covers = [&](const std::pair<Point, double>& other) {
-        return std::abs(other.first.x - place.x) < half + other.second &&
-               std::abs(other.first.y - place.y) < 11;
-      };
-      if (std::ranges::any_of(taken, covers)) place.y += outward * 12;
-      if (std::ranges::any_of(taken, covers)) continue;
-      taken.emplace_back(place, half);
-      out_ += fmt::format(R"(<text class="name" x="{:.1f}" y="{:.1f}">{}</text>)", place.x, place.y,
-                          html_text(name));
+      out_ += fmt::format(R"(<circle class="{}" cx="{:.2f}" cy="{:.2f}" r="{:.1f}"/>)",
+                          routing_.graph.switches[id].host_count > 0 ? "leaf" : "spine", at_[id].x,
+                          at_[id].y, radius_);
     }
   }
 
   const Assessment& routing_;
-  double width_;
+  double sag_;
+  double width_ = 0;
   double height_ = 0;
   double radius_ = 0;
-  bool in_rows_;
-  bool all_named_ = false;
   IdVector<SwitchId, Point> at_;
   std::string out_;
 };
 
-std::string legend_of(const Report& report) {
-  std::string out = R"(<p class="legend"><span>Pairs of hosts on a link: 0 )";
-  for (std::uint64_t colour = 0; colour < load_colours; ++colour) {
-    out += fmt::format(R"(<i class="load{}"></i>)", colour);
-  }
-  out += fmt::format(" {}</span>", grouped(highest_load(report)));
-  for (const Side& side : report.sides()) {
-    if (const TrafficCheck* looping = side.routing->first_with_loop()) {
-      return out +
-             fmt::format(R"(<span><i class="loop"></i> Credit loop: {}</span>)", looping->risk);
-    }
-  }
-  return out;
+std::size_t side_of(const Report& report, const Mark& mark) {
+  return mark.routing == report.sides().front().routing ? 0 : 1;
 }
+
+std::string legend_of(const Report& report, const std::vector<ListedMark>& marks) {
+  std::string out =
+      R"(<p class="legend"><span>Switches: &#9679; with hosts, &#9675; without</span>)";
+  for (const auto& [mark, key, shown] : marks) {
+    const std::size_t side = side_of(report, *mark);
+    const std::string_view whose = report.sides()[side].title;
+    out += fmt::format(R"(<label><input type="checkbox" autocomplete="off" class="control {0}" )"
+                       R"(data-mark="{1}" data-side="{2}"{3}> <i class="{0}"></i> {4}{5}</label>)",
+                       class_of(mark->style), key, side, shown ? " checked" : "",
+                       html_text(mark->title), whose.empty() ? "" : fmt::format(" ({})", whose));
+  }
+  return out + "</p>";
+}
+
+constexpr std::string_view fabric_section = R"(<section><h2>Fabric</h2>{legends}
+<p class="finder control"><input id="find" type="search" autocomplete="off"
+  placeholder="Find a switch or a host" aria-label="Find a switch or a host"><span id="outcome" role="status"></span></p>
+<div class="{arrangement}">{figures}</div>
+<p class="hint control">Click a switch or a cable for its ports and loads. Zoom with + and &minus;, a
+pinch, or Ctrl and the wheel. Drag or use the arrow keys to move. 0 resets the view, Esc the selection.</p>
+</section>
+)";
+
+constexpr std::string_view fabric_figure = R"(<figure class="drawing">
+<figcaption><span>{title}</span><button class="control zoom-out" aria-label="Zoom out">&minus;</button>
+<button class="control zoom-in" aria-label="Zoom in">+</button>
+<button class="control reset">Reset view</button></figcaption>
+<div class="frame">{picture}<div class="tip" hidden></div></div>
+<div class="selected scroll" hidden></div>
+<script type="application/json">{cabling}</script>
+</figure>)";
 
 }  // namespace
 
-std::string draw_fabrics(const Report& report) {
+std::string mark_key(const Report& report, const Mark& mark) {
+  return fmt::format("{} {}", side_of(report, mark), html_text(mark.title));
+}
+
+std::string draw_fabrics(const Report& report, const Document& document) {
   constexpr double page_width = 1160;
   const std::vector<Side> sides = report.sides();
   const SwitchGraph& graph = sides.front().routing->graph;
   if (graph.switches.empty()) return "";
   const Layout layout = lay_out(graph);
+  const LoadScale scale(report);
+  const std::vector<ListedMark> marks = list_marks(report, document);
   const bool side_by_side =
       sides.size() > 1 && (layout.rows > 0 ? layout.widest_row <= 9 : graph.switches.size() <= 100);
-  std::string out = "<section><h2>Fabric</h2>" + legend_of(report) +
-                    R"(<span>&#9679; with hosts &#9675; without</span>)"
-                    R"(<input id="find" type="search" placeholder="Find a switch" hidden></p>)";
-  out += side_by_side ? R"(<div class="beside">)" : "<div>";
+  std::string figures;
   for (const Side& side : sides) {
     Drawing drawing(*side.routing, graph, layout, side_by_side ? page_width / 2 : page_width);
-    out += fmt::format(R"(<figure><figcaption>{}</figcaption>{}<p class="note"></p></figure>)",
-                       side.title, std::move(drawing).draw(highest_load(report)));
+    figures += fmt::format(fabric_figure, fmt::arg("title", side.title),
+                           fmt::arg("picture", std::move(drawing).draw(scale, marks)),
+                           fmt::arg("cabling", cabling_as_json(*side.routing)));
   }
-  return out + "</div></section>\n";
+  return fmt::format(
+      fabric_section,
+      fmt::arg("legends", draw_load_legend(report, scale) + legend_of(report, marks)),
+      fmt::arg("arrangement", side_by_side ? "beside" : ""), fmt::arg("figures", figures));
 }
 
 }  // namespace osmlash

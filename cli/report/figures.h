@@ -4,20 +4,21 @@
 #include <string>
 #include <string_view>
 
-#include "cli/report/report.h"
+#include "cli/report/document.h"
 
 namespace osmlash {
 
-// The fabric once for each routing, with links coloured by load on one scale.
-std::string draw_fabrics(const Report& report);
+// The fabric once for each routing, with links coloured by load on one scale, and with the
+// document's marks.
+std::string draw_fabrics(const Report& report, const Document& document);
 
 // Link loads, path lengths and lanes.
 std::string draw_plots(const Report& report);
 
+// The same for a mark's box in the legend, its lines in the drawing and its buttons in a table.
+std::string mark_key(const Report& report, const Mark& mark);
+
 // Safe as the content of an element or of a quoted attribute.
 std::string html_text(std::string_view text);
-
-// The highest load on a link in any of the report's routings, and at least 1.
-std::uint64_t highest_load(const Report& report);
 
 }  // namespace osmlash

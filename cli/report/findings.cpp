@@ -48,25 +48,6 @@ Row row_of(const Assessment& routing, const LoopStep& step) {
           holder};
 }
 
-// Checks often find the same loop, which is then shown once.
-void add_loops(const Assessment& routing, std::vector<Section>& sections) {
-  std::vector<const std::vector<LoopStep>*> shown;
-  for (const TrafficCheck& check : routing.checks) {
-    if (!check.verdict || check.verdict->loop.empty()) continue;
-    const std::vector<LoopStep>& loop = check.verdict->loop;
-    if (std::ranges::any_of(shown, [&](const auto* other) { return same_loop(*other, loop); })) {
-      continue;
-    }
-    shown.push_back(&loop);
-    Section section{fmt::format("Credit loop: {}", check.risk),
-                    {"Packets on each link wait for room on the next, and the last for the first."},
-                    "lrlrrl",
-                    {{"From", "Port", "To", "Port", "VL", "Packets of"}}};
-    for (const LoopStep& step : loop) section.rows.push_back(row_of(routing, step));
-    sections.push_back(std::move(section));
-  }
-}
-
 void add_losses(const Assessment& routing, std::vector<Section>& sections) {
   const auto* losing = first_check(routing, [](auto&, auto& v) { return v.lost_pairs > 0; });
   if (losing != nullptr && losing->verdict) {
@@ -120,9 +101,33 @@ std::string verdict_of(const Assessment& routing) {
                      routing.not_checked.empty() ? "" : " as far as checked");
 }
 
-std::vector<Section> describe_findings(const Assessment& routing) {
+// Checks often find the same loop, which is then shown once.
+std::vector<Section> describe_loops(const Assessment& routing) {
   std::vector<Section> sections;
-  add_loops(routing, sections);
+  std::vector<const std::vector<LoopStep>*> shown;
+  for (const TrafficCheck& check : routing.checks) {
+    if (!check.verdict || check.verdict->loop.empty()) continue;
+    const std::vector<LoopStep>& loop = check.verdict->loop;
+    if (std::ranges::any_of(shown, [&](const auto* other) { return same_loop(*other, loop); })) {
+      continue;
+    }
+    shown.push_back(&loop);
+    Section section{fmt::format("Credit loop: {}", check.risk),
+                    {"Packets on each link wait for room on the next, and the last for the first."},
+                    "lrlrrl",
+                    {{"From", "Port", "To", "Port", "VL", "Packets of"}}};
+    Mark& mark = section.mark.emplace(Mark{section.title, MarkStyle::Loop, &routing});
+    for (const LoopStep& step : loop) {
+      section.rows.push_back(row_of(routing, step));
+      mark.cables.push_back(port_of(routing, step.link));
+    }
+    sections.push_back(std::move(section));
+  }
+  return sections;
+}
+
+std::vector<Section> describe_findings(const Assessment& routing) {
+  std::vector<Section> sections = describe_loops(routing);
   add_losses(routing, sections);
   if (!routing.unaddressed.empty()) {
     Section section{"Ports with no LID, or with another port's"};

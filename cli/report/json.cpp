@@ -1,9 +1,11 @@
 #include "cli/report/json.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "base/limits.h"
+#include "base/text.h"
 #include "engine/describe.h"
 #include "fabric/link_rate.h"
 
@@ -12,10 +14,14 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+std::string dumped(const Json& json, int indent = -1) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
 std::string printed(const Json& fields) {
   Json whole{{"format", 1}};
   whole.update(fields);
-  return whole.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return dumped(whole, 2) + "\n";
 }
 
 template <class Items, class Convert>
@@ -141,6 +147,21 @@ Json weakest_json(const Assessment& routing, const WeakestCables& weakest) {
            })}};
 }
 
+// The port, the far end, its port and the rate. A switch is given by its number, and is followed by
+// the pairs that go out and come back; an adapter is given by its name.
+Json cable_row(const Assessment& routing, SwitchId sw, PortRef far) {
+  const SwitchGraph& graph = routing.graph;
+  const PortRef near = routing.fabric.port(far).peer.value_or(far);
+  const LinkId link = graph.link_at(sw, near.port);
+  Json row{raw(near.port), printable(routing.labels.of(far.node)), raw(far.port),
+           rate_name_of(routing.fabric.port(near))};
+  if (link == no_link) return row;
+  row[1] = raw(graph.links[link].to);
+  row.push_back(routing.metrics.load[link]);
+  row.push_back(routing.metrics.load[graph.links[link].reverse]);
+  return row;
+}
+
 }  // namespace
 
 std::string as_json(const Report& report) {
@@ -177,6 +198,22 @@ std::string as_json(const Fabric& fabric) {
   }
   return printed(json);
 }
+
+std::string cabling_as_json(const Assessment& routing) {
+  const Json switches = list_of(routing.graph.switches.ids(), [&](SwitchId id) -> Json {
+    const Switch& sw = routing.graph.switches[id];
+    Json cables = Json::array();
+    for (const Port& port : routing.fabric.nodes[sw.node].ports) {
+      if (port.peer) cables.push_back(cable_row(routing, id, *port.peer));
+    }
+    return {{"name", printable(routing.labels.of(sw.node))},
+            {"guid", hex_of(sw.guid)},
+            {"cables", std::move(cables)}};
+  });
+  return boost::replace_all_copy(dumped(switches), "<", "\\u003c");
+}
+
+std::string valid_utf8(const std::string& text) { return Json::parse(dumped(text)); }
 
 std::string limits_as_json() {
   return printed({{"limits", list_of(limits::all, [](const limits::Entry& limit) -> Json {

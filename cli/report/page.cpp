@@ -1,13 +1,13 @@
-// A report as one HTML file that loads nothing. Its script only adds zooming and picking.
+// A report as one HTML file that loads nothing. It reads without its script too.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 
 #include "base/text.h"
 #include "cli/page_assets.h"
 #include "cli/report/document.h"
 #include "cli/report/figures.h"
+#include "cli/report/json.h"
 
 namespace osmlash {
 namespace {
@@ -23,8 +23,8 @@ constexpr std::string_view skeleton = R"(<!DOCTYPE html>
 <style>{style}</style>
 </head>
 <body>
-<header class="{tone}"><h1>{verdict}</h1>{summary}</header>
-<div class="beside">{overview}</div>
+<header class="{tone}"><h1>{subject}{verdict}</h1>{summary}</header>
+<div class="overview">{overview}</div>
 {drawings}{plots}{details}<footer>osmlash {command}, version {version}</footer>
 <script>{script}</script>
 </body>
@@ -42,10 +42,20 @@ std::string html_of(const std::vector<std::string>& paragraphs) {
   return out;
 }
 
-std::string table_of(const Section& section) {
+std::string button_for(const Report& report, const Mark& mark, PortRef cable) {
+  return fmt::format(
+      R"(<button class="control" data-mark="{}" data-guid="{}" data-port="{}">Show</button>)",
+      mark_key(report, mark), hex_of(mark.routing->fabric.nodes[cable.node].guid), raw(cable.port));
+}
+
+std::string table_of(const Report& report, const Section& section) {
   std::string out;
   for (std::size_t r = section.has_heading() ? 0 : 1; r < section.rows.size(); ++r) {
     out += "<tr>";
+    if (const auto& mark = section.mark) {
+      out +=
+          r == 0 ? "<td></td>" : "<td>" + button_for(report, *mark, mark->cables[r - 1]) + "</td>";
+    }
     for (std::size_t i = 0; i < section.rows[r].size(); ++i) {
       const Cell& cell = section.rows[r][i];
       out += fmt::format(R"(<{0} class="{1} {2}">{3}</{0}>)", r == 0 ? "th" : "td",
@@ -53,14 +63,14 @@ std::string table_of(const Section& section) {
     }
     out += "</tr>\n";
   }
-  return out.empty() ? out : "<table>" + out + "</table>";
+  return out.empty() ? out : R"(<div class="scroll"><table>)" + out + "</table></div>";
 }
 
-std::string html_of(const std::vector<Section>& sections) {
+std::string html_of(const Report& report, const std::vector<Section>& sections) {
   std::string out;
   for (const Section& section : sections) {
     out += fmt::format("<section><h2>{}</h2>{}{}</section>\n", html_text(section.title),
-                       html_of(section.paragraphs), table_of(section));
+                       html_of(section.paragraphs), table_of(report, section));
   }
   return out;
 }
@@ -79,24 +89,20 @@ std::string html_text(std::string_view text) {
   return out;
 }
 
-std::uint64_t highest_load(const Report& report) {
-  std::uint64_t highest = 1;
-  for (const Side& side : report.sides()) {
-    highest = std::max(highest, side.routing->metrics.max_load);
-  }
-  return highest;
-}
-
 std::string as_page(const Report& report) {
   const Document document = compose(report);
-  return fmt::format(
-      skeleton, fmt::arg("command", report.command), fmt::arg("source", html_text(report.source)),
-      fmt::arg("style", page_style), fmt::arg("tone", class_of(document.verdict.tone)),
+  const std::string subject =
+      document.subject.empty() ? "" : fmt::format("<span>{}: </span>", document.subject);
+  return valid_utf8(fmt::format(
+      skeleton, fmt::arg("subject", subject), fmt::arg("command", report.command),
+      fmt::arg("source", html_text(report.source)), fmt::arg("style", page_style),
+      fmt::arg("tone", class_of(document.verdict.tone)),
       fmt::arg("verdict", html_text(document.verdict.text)),
       fmt::arg("summary", html_of(document.summary)),
-      fmt::arg("overview", html_of(document.overview)), fmt::arg("drawings", draw_fabrics(report)),
-      fmt::arg("plots", draw_plots(report)), fmt::arg("details", html_of(document.details)),
-      fmt::arg("version", OSMLASH_VERSION), fmt::arg("script", page_script));
+      fmt::arg("overview", html_of(report, document.overview)),
+      fmt::arg("drawings", draw_fabrics(report, document)), fmt::arg("plots", draw_plots(report)),
+      fmt::arg("details", html_of(report, document.details)), fmt::arg("version", OSMLASH_VERSION),
+      fmt::arg("script", page_script)));
 }
 
 }  // namespace osmlash

@@ -5,18 +5,20 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <optional>
 
 #include "cli/report/document.h"
 #include "cli/report/figures.h"
+#include "cli/report/load_scale.h"
 
 namespace osmlash {
 namespace {
 
 using Counts = std::vector<std::uint64_t>;
 
-constexpr double left = 40;
-constexpr double top = 10;
-constexpr double plot_width = 320;
+constexpr double left = 44;
+constexpr double top = 20;
+constexpr double plot_width = 300;
 constexpr double plot_height = 150;
 
 struct Plot {
@@ -24,6 +26,8 @@ struct Plot {
   std::string_view axis;
   std::uint64_t bin_width = 1;
   std::function<Counts(const Metrics&)> count;
+  std::uint64_t start = 0;  // of the first bin
+  std::optional<double> even_load = {};
 };
 
 // 1, 2 or 5 times a power of ten, so that `steps` of them reach past `highest`.
@@ -54,10 +58,11 @@ std::string draw_axes(const Plot& plot, std::size_t bins, std::uint64_t y_step, 
   }
   // A label stands under its bar, or at the start of its bar's range.
   const double offset = plot.bin_width == 1 ? 0.5 : 0;
-  for (std::size_t bin = 0; bin < bins; bin += round_step(bins, plot.bin_width == 1 ? 17 : 6)) {
+  const std::size_t room = plot.start + bins * plot.bin_width < 100 ? 12 : 5;
+  for (std::size_t bin = 0; bin < bins; bin += round_step(bins, room)) {
     const double x = (static_cast<double>(bin) + offset) / static_cast<double>(bins);
     out += fmt::format(R"(<text x="{:.1f}" y="{}">{}</text>)", left + plot_width * x,
-                       top + plot_height + 15, grouped(bin * plot.bin_width));
+                       top + plot_height + 15, grouped(plot.start + bin * plot.bin_width));
   }
   return out + fmt::format(R"(<text x="{}" y="{}">{}</text>)", left + plot_width / 2,
                            top + plot_height + 33, plot.axis);
@@ -65,7 +70,9 @@ std::string draw_axes(const Plot& plot, std::size_t bins, std::uint64_t y_step, 
 
 std::string draw_plot(const Plot& plot, const std::vector<Side>& sides) {
   std::vector<std::vector<double>> series;
-  std::size_t bins = 4;
+  const double even_offset = plot.even_load.value_or(0) + 0.5 - static_cast<double>(plot.start);
+  std::size_t bins =
+      std::max<std::size_t>(4, static_cast<std::size_t>(even_offset) / plot.bin_width + 1);
   double highest = 1;
   for (const Side& side : sides) {
     series.push_back(percentages(plot.count(side.routing->metrics)));
@@ -91,8 +98,14 @@ std::string draw_plot(const Plot& plot, const std::vector<Side>& sides) {
                          height, series[i][bin]);
     }
   }
+  if (plot.even_load) {
+    const double bin = even_offset / static_cast<double>(plot.bin_width);
+    out += fmt::format(
+        R"(<path class="even" d="M{0:.1f} {1}v{2}"/><text x="{0:.1f}" y="{3}">even</text>)",
+        left + slot * bin, top - 4, plot_height + 4, top - 8);
+  }
   return fmt::format(
-      R"(<figure><figcaption>{0}</figcaption><svg class="plot" viewBox="0 0 372 200" )"
+      R"(<figure><figcaption>{0}</figcaption><svg class="plot" viewBox="0 0 366 210" )"
       R"(role="img" aria-label="{0}">{1}</svg></figure>)",
       plot.title, out);
 }
@@ -101,11 +114,12 @@ std::string draw_plot(const Plot& plot, const std::vector<Side>& sides) {
 
 std::string draw_plots(const Report& report) {
   const std::vector<Side> sides = report.sides();
-  const std::uint64_t highest = highest_load(report);
-  const std::uint64_t load_step = round_step(highest, 30);
+  const LoadScale loads(report);
+  const std::uint64_t load_step = round_step(loads.highest - loads.lowest, 30);
+  const std::uint64_t least_load = loads.lowest - loads.lowest % load_step;
   const auto links_by_load = [&](const Metrics& metrics) {
-    Counts links(highest / load_step + 1);
-    for (const std::uint64_t load : metrics.load) ++links[load / load_step];
+    Counts links((loads.highest - least_load) / load_step + 1);
+    for (const std::uint64_t load : metrics.load) ++links[(load - least_load) / load_step];
     return links;
   };
   const auto hops_by_vl = [](const Metrics& metrics) {
@@ -118,8 +132,9 @@ std::string draw_plots(const Report& report) {
                        sides[0].title, sides[1].title);
   }
   out += R"(<div class="beside">)";
-  out +=
-      draw_plot({"Links, by load", "pairs of hosts on the link", load_step, links_by_load}, sides);
+  out += draw_plot({"Links, by load", "pairs of hosts on the link", load_step, links_by_load,
+                    least_load, loads.even},
+                   sides);
   out += draw_plot(
       {"Pairs of hosts, by path length", "hops between switches", 1, &Metrics::pairs_by_hops},
       sides);
