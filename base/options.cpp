@@ -34,6 +34,11 @@ unsigned number(std::string_view value, unsigned low, unsigned high) {
   return result;
 }
 
+std::string absolute_path(std::string_view value) {
+  if (!value.starts_with('/')) throw std::invalid_argument("the value must be an absolute path");
+  return std::string(value);
+}
+
 void apply(Options& options, std::string_view key, std::string_view value) {
   if (key == "max_vls") {
     options.max_vls = number(value, 1, limits::max_data_vls);
@@ -46,33 +51,66 @@ void apply(Options& options, std::string_view key, std::string_view value) {
   } else if (key == "loopback") {
     options.loopback = choice<bool>(value, switch_names);
   } else if (key == "status_dir") {
-    if (!value.starts_with('/')) throw std::invalid_argument("the value must be an absolute path");
-    options.status_dir = value;
+    options.status_dir = absolute_path(value);
+  } else if (key == "drain") {
+    options.drain = absolute_path(value);
+  } else if (key == "flap_hold") {
+    options.flap_hold = std::chrono::seconds(number(value, 0, limits::max_flap_hold.count()));
   } else {
     throw std::invalid_argument(
-        "the options are clients, loopback, max_vls, partitions, status_dir and threads");
+        "the options are clients, drain, flap_hold, loopback, max_vls, partitions, status_dir and "
+        "threads");
   }
+}
+
+std::string unquoted_rest(std::istream& line) {
+  std::string value;
+  std::getline(line >> std::ws, value);
+  value.erase(value.find_last_not_of(" \t\r") + 1);
+  const bool quoted =
+      value.size() > 1 && value.front() == value.back() && (value[0] == '"' || value[0] == '\'');
+  return quoted ? value.substr(1, value.size() - 2) : value;
 }
 
 }  // namespace
 
-ParsedOptions parse_options(std::string_view text) {
+ParsedOptions parse_options(std::string_view text, const OptionValues& in_force) {
   constexpr std::string_view prefix = "osmlash.";
   ParsedOptions parsed;
   std::istringstream words{std::string(text)};
   for (std::string word; words >> word;) {
     if (!word.starts_with(prefix)) continue;
-    const std::string_view setting = std::string_view(word).substr(prefix.size());
-    const std::size_t equals = setting.find('=');
+    const std::size_t equals = std::min(word.find('='), word.size());
+    const std::string key = word.substr(prefix.size(), equals - prefix.size());
+    const std::string value = word.substr(std::min(equals + 1, word.size()));
     try {
-      apply(parsed.options, setting.substr(0, equals),
-            equals == std::string_view::npos ? "" : setting.substr(equals + 1));
+      apply(parsed.options, key, value);
+      parsed.values[key] = value;
     } catch (const std::invalid_argument& problem) {
       parsed.complaints.push_back(
           fmt::format("ignoring option \"{}\": {}", printable(word), problem.what()));
+      const auto old = in_force.find(key);
+      if (old != in_force.end() && parsed.values.insert(*old).second) {
+        apply(parsed.options, key, old->second);
+      }
     }
   }
   return parsed;
+}
+
+std::optional<std::string> plugin_options_in(const std::string& conf) {
+  constexpr std::size_t longest_line = 1022;  // OpenSM's buffer
+  std::string plugins;
+  std::string options;
+  std::istringstream lines(conf);
+  for (std::string text; std::getline(lines, text);) {
+    std::istringstream line(text.substr(0, std::min(text.find('#'), longest_line)));
+    std::string key;
+    line >> key;
+    if (key == "event_plugin_name") plugins = unquoted_rest(line);
+    if (key == "event_plugin_options") options = unquoted_rest(line);
+  }
+  return plugins.find("osmlash") != std::string::npos ? std::optional(options) : std::nullopt;
 }
 
 std::string_view name_of(Clients clients) {

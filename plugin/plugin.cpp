@@ -17,12 +17,8 @@ void* create(osm_opensm_t* osm) noexcept {
     return nullptr;  // OpenSM logs that
   }
   Daemon& daemon = plugin->daemon;
-  daemon.guarded("reading event_plugin_options", [&] {
-    const char* words = osm->subn.opt.event_plugin_options;
-    const ParsedOptions parsed = parse_options(words != nullptr ? words : "");
-    daemon.options = parsed.options;
-    for (const std::string& complaint : parsed.complaints) daemon.error(complaint);
-  });
+  daemon.guarded("reading event_plugin_options",
+                 [&] { plugin->features.push_back(make_option_reader(daemon)); });
   for (const auto make : {make_partition_guard, make_loopback_keeper, make_lash_engine}) {
     daemon.guarded("starting", [&] {
       if (auto feature = make(daemon)) plugin->features.push_back(std::move(feature));

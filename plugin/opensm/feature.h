@@ -19,7 +19,7 @@ struct Daemon {
 
   osm_opensm_t& osm;
   Instance instance;
-  Options options;
+  Options options;  // the sweeper changes them, under the subnet's lock
   mutable Reroutes reroutes{osm};
 
   // Each writes one line to OpenSM's log, starting "osmlash:". Control characters are escaped.
@@ -64,7 +64,9 @@ class Feature {
   virtual void on_event(osm_epi_event_id_t event) = 0;
 };
 
-// Each returns null if its option turns it off.
+// This comes first, so that the others see the options of the sweep that they hear of.
+std::unique_ptr<Feature> make_option_reader(Daemon& daemon);
+// Each may return null if its option turns it off.
 std::unique_ptr<Feature> make_partition_guard(const Daemon& daemon);
 std::unique_ptr<Feature> make_loopback_keeper(const Daemon& daemon);
 std::unique_ptr<Feature> make_lash_engine(const Daemon& daemon);

@@ -57,14 +57,14 @@ class PartitionGuard : public Feature {
   explicit PartitionGuard(const Daemon& daemon)
       : daemon_(daemon),
         guard_(file_of(daemon.osm.subn.opt), Daemon::cache_dir(), daemon.instance.suffix()) {
-    if (daemon.options.partitions != PartitionPolicy::Repair) return;
     // A standby never parses the file, yet needs a last good one for the day that it takes over.
-    const qos::Subnet undiscovered{IB_MAX_RATE, {}, {}, {}};
-    copy_.emplace(daemon.osm.subn.opt, guard_.repair(undiscovered).for_opensm);
+    follow_policy();
   }
 
   void on_event(osm_epi_event_id_t event) override {
     if (event == OSM_EVENT_ID_HEAVY_SWEEP_DONE) {
+      follow_policy();
+      if (daemon_.options.partitions == PartitionPolicy::Off) return;
       log_what_is_new(copy_ ? repair(*copy_) : warn());
     } else if (copy_) {
       copy_->point_opensm_at_original();
@@ -72,6 +72,15 @@ class PartitionGuard : public Feature {
   }
 
  private:
+  void follow_policy() {
+    if (daemon_.options.partitions != PartitionPolicy::Repair) {
+      copy_.reset();
+    } else if (!copy_) {
+      const qos::Subnet undiscovered{IB_MAX_RATE, {}, {}, {}};
+      copy_.emplace(daemon_.osm.subn.opt, guard_.repair(undiscovered).for_opensm);
+    }
+  }
+
   std::vector<qos::Note> repair(PartitionCopy& copy) {
     // First, so that the previous copy stays in force if anything below throws.
     copy.point_opensm_at_copy();
@@ -108,7 +117,6 @@ class PartitionGuard : public Feature {
 }  // namespace
 
 std::unique_ptr<Feature> make_partition_guard(const Daemon& daemon) {
-  if (daemon.options.partitions == PartitionPolicy::Off) return nullptr;
   return std::make_unique<PartitionGuard>(daemon);
 }
 

@@ -115,8 +115,9 @@ class LashEngine final : public Feature {
       keeper_.distrust();
       switches_hold_plan_ = false;
     }
-    // Routing without a discovery before it is the console's "reroute".
-    const bool rebalance = !std::exchange(discovered_, false);
+    // A routing that follows neither a discovery nor a feature's wish is the console's "reroute".
+    const bool wished = daemon_.reroutes.take();
+    const bool rebalance = !std::exchange(discovered_, false) && !wished;
     failed_ = !daemon_.guarded("routing", [&] {
       std::error_code ignored;
       const bool asked = std::filesystem::remove(daemon_.cache_file("osmlash-rebalance"), ignored);
