@@ -1,4 +1,5 @@
 """One opensm on a simulated fabric. Its folder holds its configuration, cache, dumps and log."""
+import os
 import re
 import signal
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from lab.process import LabError, Process, last_lines, read_text
 
+PROGRAM = os.environ.get("OSMLASH_OPENSM", "opensm")  # the plugin must be built for it
 PROMPT = "OpenSM $ "
 SWEPT = "SUBNET UP"
 OPEN_PARTITION = "Default=0x7fff,ipoib:ALL=full;\n"
@@ -68,7 +70,7 @@ class OpenSm:
         self.log_file.unlink(missing_ok=True)
         self.ended = False
         self.process = Process(
-            "opensm", ["opensm", "-F", str(self.conf_file), "-f", str(self.log_file),
+            "opensm", [PROGRAM, "-F", str(self.conf_file), "-f", str(self.log_file),
                        *self.settings.args], self._env, self.folder, self._simulator.timeout)
 
     def stop(self) -> None:
