@@ -11,6 +11,7 @@ install(FILES man/osmlash-plugin.7 DESTINATION ${CMAKE_INSTALL_MANDIR}/man7)
 install(FILES completion/osmlash.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME osmlash)
 
+set(OSMLASH_PYTHON /usr/bin/python3 CACHE STRING "Python 3.11 or later, for the installed demo")
 # The demo finds its parts from where it stands, so it works under any prefix.
 file(RELATIVE_PATH BIN_TO_LIB ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 file(RELATIVE_PATH BIN_TO_DATA ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/osmlash)

@@ -28,6 +28,14 @@ def complete(prefix: Path, *words: str) -> list[str]:
                      prefix / "bin/osmlash", *words).split()
 
 
+def man_page(prefix: Path, name: str) -> str:
+    return re.sub(r"\\f.", " ", (prefix / "share/man" / name).read_text().replace("\\-", "-"))
+
+
+def words_of(text: str) -> set[str]:
+    return set(re.findall(r"[\w.-]+", text))
+
+
 @pytest.mark.skipif(bool(BUILD.runtimes), reason="sanitizer suppressions are not installed")
 def test_the_installed_demo_runs(prefix: Path) -> None:
     result = subprocess.run([prefix / "bin/osmlash-demo", "ring:5 hosts=1"], cwd="/", text=True,
@@ -56,13 +64,26 @@ def test_completion_offers_commands_flags_and_values(prefix: Path) -> None:
     assert complete(prefix, "route", "--clients", "a") == ["auto", "any-sl"]
 
 
-def test_the_man_pages_name_every_command_flag_and_option(prefix: Path) -> None:
-    def page(name: str) -> set[str]:
-        text = (prefix / "share/man" / name).read_text().replace("\\-", "-")
-        return set(re.findall(r"[\w.-]+", re.sub(r"\\f.", " ", text)))
+def test_completion_and_the_man_page_cover_every_command_and_flag(prefix: Path) -> None:
+    program, page = prefix / "bin/osmlash", man_page(prefix, "man1/osmlash.1")
+    listing = output_of(program, "--help").split("Subcommands:")[1].split("\n\n")[0]
+    commands = set(re.findall(r"(?m)^  (\S+)", listing))
+    assert {"verify", "dat-conf"} <= commands == set(complete(prefix, "")) - {"--help", "--version"}
+    entries = " ".join(re.findall(r"(?m)^\.T[PQ]\n(.*)", page))
+    assert commands <= words_of(entries)
+    for command in commands:
+        options = re.findall(r"(?m)^  (-\S+)", output_of(program, command, "--help"))
+        flags = set(re.findall(r"--[\w-]+", " ".join(options)))
+        assert {"--help"} <= flags == set(complete(prefix, command, "--")), command
+        assert flags <= words_of(page), command
 
-    commands = {word for word in complete(prefix, "") if not word.startswith("-")}
-    flags = {flag for command in commands for flag in complete(prefix, command, "--")}
-    assert {"verify", "--live"} <= commands | flags <= page("man1/osmlash.1")
+
+def test_the_plugins_man_page_names_every_option(prefix: Path) -> None:
     options = set(re.findall(r"(osmlash\.\w+)=", (ROOT / "opensm.conf.example").read_text()))
-    assert options <= page("man7/osmlash-plugin.7")
+    assert {"osmlash.clients"} <= options <= words_of(man_page(prefix, "man7/osmlash-plugin.7"))
+
+
+def test_the_packages_have_the_commands_version(prefix: Path) -> None:
+    version = output_of(prefix / "bin/osmlash", "--version").split()[1]
+    assert (ROOT / "debian/changelog").read_text().startswith(f"osmlash ({version}) ")
+    assert re.findall(r"(?m)^Version: +(.*)", (ROOT / "rpm/osmlash.spec").read_text()) == [version]
