@@ -14,14 +14,14 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string dumped(const Json& json, int indent = -1) {
+std::string serialised(const Json& json, int indent = -1) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
 std::string printed(const Json& fields) {
   Json whole{{"format", 1}};
   whole.update(fields);
-  return dumped(whole, 2) + "\n";
+  return serialised(whole, 2) + "\n";
 }
 
 template <class Items, class Convert>
@@ -210,10 +210,10 @@ std::string cabling_as_json(const Assessment& routing) {
             {"guid", hex_of(sw.guid)},
             {"cables", std::move(cables)}};
   });
-  return boost::replace_all_copy(dumped(switches), "<", "\\u003c");
+  return boost::replace_all_copy(serialised(switches), "<", "\\u003c");
 }
 
-std::string valid_utf8(const std::string& text) { return Json::parse(dumped(text)); }
+std::string valid_utf8(const std::string& text) { return Json::parse(serialised(text)); }
 
 std::string limits_as_json() {
   return printed({{"limits", list_of(limits::all, [](const limits::Entry& limit) -> Json {
