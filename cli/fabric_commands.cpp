@@ -19,6 +19,7 @@ constexpr const char* route_examples = R"(Examples:
   osmlash route fabric.topo --vls 2 --clients any-sl --out tables
   osmlash route fabric.topo --fail leaf07:19 --fail 0x0002c90300a1b2c0
   osmlash route fabric.topo --weakest --top 5
+  squeue -h -t R -o %N | osmlash route fabric.topo --jobs -
 
 Exit code: 0 sound, 1 findings, 2 misuse or unreadable input.)";
 
@@ -79,6 +80,8 @@ void add_routing_options(CLI::App& command, RoutingArguments& arguments) {
   command.add_option("--vls", arguments.request.max_vls, "Use at most N VLs, from 1 to 15")
       ->check(CLI::Range(1U, limits::max_data_vls).description(""))
       ->type_name("N");
+  command.add_option("--jobs", arguments.jobs, "Route for these jobs, and show what each gains")
+      ->type_name("FILE");
 }
 
 void add_source_options(CLI::App& command, RoutingArguments& arguments) {

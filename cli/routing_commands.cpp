@@ -8,6 +8,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "base/files.h"
 #include "base/progress.h"
 #include "cli/report/json.h"
 #include "cli/report/report.h"
@@ -17,10 +18,31 @@
 namespace osmlash {
 namespace {
 
-std::unique_ptr<Plan> route(const Fabric& fabric, const PlanRequest& request,
+std::unique_ptr<Plan> route(const Fabric& fabric, PlanRequest request, const JobsFile& jobs,
                             const Plan* previous = nullptr) {
+  if (!jobs.jobs.empty()) request.jobs = Servers(fabric).place(jobs).jobs;
   const Progress progress(previous != nullptr ? "Repairing" : "Routing");
   return make_plan(fabric, request, previous);
+}
+
+// The plans before and after the failures. With none, there is no first.
+std::pair<std::unique_ptr<Plan>, std::unique_ptr<Plan>> route_and_repair(
+    const Fabric& fabric, std::span<const Failure> failures, const PlanRequest& request,
+    const JobsFile& jobs) {
+  auto intact = route(fabric, request, jobs);
+  if (failures.empty()) return {nullptr, std::move(intact)};
+  auto repaired = route(after_failures(intact->fabric, failures), request, jobs, intact.get());
+  return {std::move(intact), std::move(repaired)};
+}
+
+std::string path_of(const std::string& argument) {
+  return argument == "-" ? "/dev/stdin" : argument;
+}
+
+JobsFile read_jobs(const RoutingArguments& arguments, const Fabric& fabric) {
+  if (!arguments.jobs) return {};
+  const std::string path = path_of(*arguments.jobs);
+  return Servers(fabric).read_jobs(read_file(path, limits::max_jobs_bytes), path);
 }
 
 std::string source_of(const RoutingArguments& arguments) {
@@ -30,7 +52,7 @@ std::string source_of(const RoutingArguments& arguments) {
 
 Fabric read_fabric(const RoutingArguments& arguments) {
   const NodeNameMap names(arguments.node_name_map);
-  Fabric fabric = read_topology_file(arguments.input == "-" ? "/dev/stdin" : arguments.input);
+  Fabric fabric = read_topology_file(path_of(arguments.input));
   names.rename_nodes(fabric);
   assign_missing_lids(fabric);
   return fabric;
@@ -81,21 +103,21 @@ Exit run_route(const RoutingArguments& arguments) {
   failures.reserve(arguments.failures.size());
   for (const std::string& text : arguments.failures)
     failures.push_back(parse_failure(fabric, text));
+  const JobsFile jobs = read_jobs(arguments, fabric);
 
-  auto last = route(fabric, arguments.request);
-  std::unique_ptr<Plan> intact;
+  const auto [intact, last] = route_and_repair(fabric, failures, arguments.request, jobs);
   std::optional<Assessment> before;
-  if (!failures.empty()) {
-    intact = std::move(last);
-    before.emplace(*intact, thread_count(arguments.request));
-    last = route(after_failures(intact->fabric, failures), arguments.request, intact.get());
-  }
+  if (intact) before.emplace(*intact, thread_count(arguments.request));
   const Assessment routing(*last, thread_count(arguments.request));
   Report report("route", source_of(arguments), routing);
   if (before) {
     report.before = &*before;
     report.failures = failures;
     report.change = change_between(*before, routing);
+  }
+  if (arguments.jobs) {
+    const auto usual = route_and_repair(fabric, failures, arguments.request, {}).second;
+    report.jobs = measure_job_gains(jobs, *usual, *last, thread_count(arguments.request));
   }
   if (arguments.weakest) report.weakest = find_weakest(routing, arguments.request, arguments.top);
   return deliver(report, arguments);
@@ -110,13 +132,17 @@ Exit run_verify(const RoutingArguments& arguments) {
 
 Exit run_compare(const RoutingArguments& arguments) {
   const RoutingDumps dumps = read_tables_in_force(arguments);
+  const JobsFile jobs = read_jobs(arguments, dumps.fabric);
   const Assessment routing(dumps, arguments.request.clients.value_or(Clients::AnySl),
                            thread_count(arguments.request));
-  const auto made = route(dumps.fabric, arguments.request);
+  const auto made = route(dumps.fabric, arguments.request, jobs);
   const Assessment ours(*made, thread_count(arguments.request));
   Report report("compare", source_of(arguments), routing);
   report.ours = &ours;
   report.change = change_between(routing, ours);
+  if (arguments.jobs) {
+    report.jobs = measure_job_gains(jobs, dumps, *made, thread_count(arguments.request));
+  }
   return deliver(report, arguments);
 }
 

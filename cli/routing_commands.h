@@ -1,6 +1,7 @@
 // The work of route, verify and compare.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,7 @@ struct RoutingArguments {
   ScanOptions scan;
   PlanRequest request;
 
+  std::optional<std::string> jobs;
   std::vector<std::string> failures;
   bool weakest = false;
   std::size_t top = limits::default_weakest_cables;

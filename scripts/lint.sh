@@ -15,7 +15,7 @@ check() { # 'PATTERN...' COMMAND...
 }
 
 check '*.cpp *.h' clang-format --dry-run --Werror
-check 'run .ci/run *.sh *.bash' shellcheck
+check 'run .ci/run *.sh *.bash slurm/*' shellcheck
 check '*.py' flake8
 check '*.py' mypy --strict
 echo "== clang-tidy"

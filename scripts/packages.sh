@@ -5,7 +5,7 @@ build_packages=(g++ make cmake libboost-dev libcli11-dev libfmt-dev nlohmann-jso
   libhwy-dev libopensm-dev libibumad-dev libibmad-dev libibnetdisc-dev libgraphviz-dev pkgconf)
 simulator_packages=(opensm ibsim-utils infiniband-diags python3)
 test_packages=("${build_packages[@]}" "${simulator_packages[@]}" libgtest-dev libgmock-dev
-  python3-pytest ibutils libdapl2 chromium)
+  python3-pytest ibutils libdapl2 slurm-wlm libnss-wrapper chromium)
 lint_packages=(git clang-format clang-tidy shellcheck flake8 mypy)
 debian_packages=(build-essential debhelper)
 

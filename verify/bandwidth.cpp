@@ -94,19 +94,35 @@ RoundAverages play_shifts(const Rounds& rounds, std::vector<const Ranks*> groups
   });
 }
 
-FlowRate play_rings(Congestion congestion, std::span<const JobGroups> jobs) {
+// The flows of one step of all jobs, job after job.
+struct Step {
   HostFlows flows;
-  std::vector<std::size_t> job_ends;
-  for (const JobGroups& job : jobs) {
-    for (const Ranks& group : job) {
-      if (group.size() > 1) add_shift(flows, group, 1);
+  std::vector<std::size_t> job_starts{0};
+
+  template <class Distance>
+  Step(std::span<const JobGroups> jobs, Distance distance_in) {
+    for (const JobGroups& job : jobs) {
+      for (const Ranks& group : job) {
+        if (group.size() > 1) add_shift(flows, group, distance_in(group));
+      }
+      job_starts.push_back(flows.size());
     }
-    job_ends.push_back(flows.size());
   }
-  const auto rates = congestion.rates_of(flows);
+  std::span<const FlowRate> of_job(std::size_t job, std::span<const FlowRate> rates) const {
+    return rates.first(job_starts[job + 1]).subspan(job_starts[job]);
+  }
+};
+
+Step ring_step(std::span<const JobGroups> jobs) {
+  return {jobs, [](const Ranks&) { return std::size_t{1}; }};
+}
+
+FlowRate play_rings(Congestion congestion, std::span<const JobGroups> jobs) {
+  const Step step = ring_step(jobs);
+  const auto rates = congestion.rates_of(step.flows);
   std::vector<FlowRate> paces;
-  for (const std::size_t end : job_ends) {
-    paces.resize(end, slowest_of(rates.first(end).subspan(paces.size())));
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    paces.resize(step.job_starts[job + 1], slowest_of(step.of_job(job, rates)));
   }
   return mean_of(paces);
 }
@@ -126,6 +142,34 @@ Collectives measure_collectives(const SwitchGraph& graph, const ForwardingTables
   }
   const auto shifts = play_shifts({graph, forwarding, limits::all_to_all_steps, threads}, groups);
   return {shifts.mean, shifts.slowest, play_rings({graph, forwarding}, jobs)};
+}
+
+std::vector<Collectives> measure_each_job(const SwitchGraph& graph,
+                                          const ForwardingTables& forwarding,
+                                          std::span<const JobGroups> jobs) {
+  std::vector<Collectives> each(jobs.size());
+  Congestion congestion(graph, forwarding);
+  const auto add = [](FlowRate& sum, FlowRate rate) {
+    sum = {sum.share + rate.share, sum.gbps + rate.gbps};
+  };
+  std::mt19937 random(1);  // draws as in play_shifts
+  for (unsigned round = 0; round < limits::all_to_all_steps; ++round) {
+    const Step step(jobs, [&](const Ranks& group) { return 1 + random() % (group.size() - 1); });
+    const auto rates = congestion.rates_of(step.flows);
+    for (std::size_t job = 0; job < jobs.size(); ++job) {
+      add(each[job].shift, mean_of(step.of_job(job, rates)));
+      add(each[job].shift_slowest, slowest_of(step.of_job(job, rates)));
+    }
+  }
+  const Step step = ring_step(jobs);
+  const auto rates = congestion.rates_of(step.flows);
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    each[job].ring = slowest_of(step.of_job(job, rates));
+    for (FlowRate* sum : {&each[job].shift, &each[job].shift_slowest}) {
+      *sum = {sum->share / limits::all_to_all_steps, sum->gbps / limits::all_to_all_steps};
+    }
+  }
+  return each;
 }
 
 BandwidthEstimate estimate_bandwidth(const SwitchGraph& graph, const ForwardingTables& forwarding,

@@ -37,6 +37,11 @@ struct Collectives {
 Collectives measure_collectives(const SwitchGraph& graph, const ForwardingTables& forwarding,
                                 std::span<const JobGroups> jobs, unsigned threads = 1);
 
+// The same flows, job by job.
+std::vector<Collectives> measure_each_job(const SwitchGraph& graph,
+                                          const ForwardingTables& forwarding,
+                                          std::span<const JobGroups> jobs);
+
 // Shares of a link, from the first few pairings and steps only: enough to choose between two sets
 // of tables for one graph, since both meet the same flows.
 struct BandwidthEstimate {

@@ -265,6 +265,7 @@ Document compose(const Report& report) {
       document.details.push_back({"Warnings from osmlash", warnings_of(*plan)});
     }
   }
+  if (report.jobs) document.details.push_back(describe_jobs(report, *report.jobs));
   if (!routing.slow_cables.empty()) document.details.push_back(slow_cables_of(routing));
   if (report.weakest) {
     document.details.push_back(weakest_cables_of(routing, *report.weakest));

@@ -66,6 +66,8 @@ std::vector<Section> describe_loops(const Assessment& routing);
 // The port by which a link leaves its switch.
 PortRef port_of(const Assessment& routing, LinkId link);
 
+Section describe_jobs(const Report& report, const JobGains& gains);
+
 // "1,234".
 std::string grouped(std::uint64_t number);
 // "1 switch", "1,234 switches".

@@ -162,6 +162,32 @@ Json cable_row(const Assessment& routing, SwitchId sw, PortRef far) {
   return row;
 }
 
+Json collectives_json(const Assessment& routing, const Collectives& collectives) {
+  Json json;
+  for (const auto& [key, rate] : {std::pair{"shift", collectives.shift},
+                                  {"shift_slowest", collectives.shift_slowest},
+                                  {"ring", collectives.ring}}) {
+    json[key] = rate.share;
+    json[std::string(key) + "_gbps"] = routing.speeds_known() ? Json(rate.gbps) : Json();
+  }
+  return json;
+}
+
+Json jobs_json(const Assessment& routing, const JobGains& gains) {
+  const auto job_json = [&](const JobGain& job) -> Json {
+    return {{"line", job.line},
+            {"hostlist", job.hostlist},
+            {"servers", job.servers},
+            {"rails", job.rails},
+            {"before", collectives_json(routing, job.before)},
+            {"after", collectives_json(routing, job.after)}};
+  };
+  return {{"before", collectives_json(routing, gains.before)},
+          {"after", collectives_json(routing, gains.after)},
+          {"each", list_of(gains.jobs, job_json)},
+          {"warnings", gains.warnings}};
+}
+
 }  // namespace
 
 std::string as_json(const Report& report) {
@@ -180,6 +206,7 @@ std::string as_json(const Report& report) {
     json["change"] = {{"entries", report.change->entries}, {"path_sls", report.change->path_sls}};
   }
   if (report.weakest) json["weakest"] = weakest_json(report.routing, *report.weakest);
+  if (report.jobs) json["jobs"] = jobs_json(report.routing, *report.jobs);
   return printed(json);
 }
 

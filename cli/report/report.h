@@ -10,6 +10,7 @@
 #include "analysis/assessment.h"
 #include "analysis/change.h"
 #include "analysis/failures.h"
+#include "analysis/job_gains.h"
 #include "analysis/weakest.h"
 
 namespace osmlash {
@@ -32,6 +33,7 @@ struct Report {
   std::vector<Failure> failures;       // in the fabric before them
   std::optional<Change> change;        // from the first side to the second
   std::optional<WeakestCables> weakest;
+  std::optional<JobGains> jobs;  // from the tables in force, or ours without --jobs
 
   std::vector<Side> sides() const {
     if (before != nullptr) return {{"Before", before}, {"After", &routing}};

@@ -1,0 +1,16 @@
+// Slurm's notation for a list of servers, such as "gpu[01-04,07],login1".
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace osmlash {
+
+// The names in the order of `scontrol show hostnames`. Commas and blanks separate entries. Throws
+// std::invalid_argument if the list is malformed, and std::length_error, before expanding them, if
+// there are more than `most` names.
+std::vector<std::string> expand_hostlist(std::string_view list, std::size_t most);
+
+}  // namespace osmlash
