@@ -54,12 +54,14 @@ void apply(Options& options, std::string_view key, std::string_view value) {
     options.status_dir = absolute_path(value);
   } else if (key == "drain") {
     options.drain = absolute_path(value);
+  } else if (key == "jobs") {
+    options.jobs = absolute_path(value);
   } else if (key == "flap_hold") {
     options.flap_hold = std::chrono::seconds(number(value, 0, limits::max_flap_hold.count()));
   } else {
     throw std::invalid_argument(
-        "the options are clients, drain, flap_hold, loopback, max_vls, partitions, status_dir and "
-        "threads");
+        "the options are clients, drain, flap_hold, jobs, loopback, max_vls, partitions, "
+        "status_dir and threads");
   }
 }
 

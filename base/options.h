@@ -23,6 +23,7 @@ struct Options {
   bool loopback = true;
   std::string status_dir;                                      // empty: OpenSM's cache folder
   std::string drain;                                           // empty: a file in that folder
+  std::string jobs;                                            // empty: routes follow no jobs
   std::chrono::seconds flap_hold = limits::default_flap_hold;  // 0: no cable is held
 };
 

@@ -18,7 +18,7 @@ class JobWatcher {
  public:
   explicit JobWatcher(const Daemon& daemon) : daemon_(daemon) {}
 
-  // Reads this file, or none if the path is empty. For the start of a sweep, without the lock.
+  // Reads this file, or none if the path is empty. For each heavy sweep, without the lock.
   void follow(const std::filesystem::path& path);
   // For a routing that starts. Their order does not depend on that of the lines. While the file is
   // missing or faulty, they are those of the last good one.

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "plugin/routing/job_watcher.h"
 #include "plugin/routing/lane_sender.h"
 #include "plugin/routing/lost_settings.h"
 #include "plugin/routing/plan_keeper.h"
@@ -45,6 +46,7 @@ class LashEngine final : public Feature {
     }
     if (event == OSM_EVENT_ID_HEAVY_SWEEP_START) start_sweep();
     if (event == OSM_EVENT_ID_HEAVY_SWEEP_DONE) discovered_ = true;
+    if (event == OSM_EVENT_ID_HEAVY_SWEEP_DONE) jobs_.follow(daemon_.options.jobs);
     if (event == OSM_EVENT_ID_UCAST_ROUTING_DONE) finish_routing();
     if (event == OSM_EVENT_ID_SUBNET_UP) {
       was_master_ = true;
@@ -121,7 +123,10 @@ class LashEngine final : public Feature {
     failed_ = !daemon_.guarded("routing", [&] {
       std::error_code ignored;
       const bool asked = std::filesystem::remove(daemon_.cache_file("osmlash-rebalance"), ignored);
-      keeper_.route(routable_fabric(osm), current_request(daemon_), rebalance || asked);
+      const Fabric fabric = routable_fabric(osm);
+      PlanRequest request = current_request(daemon_);
+      request.jobs = jobs_.jobs_in(fabric);
+      keeper_.route(fabric, request, rebalance || asked);
     });
     if (failed_) {
       // The switches' old tables are a better fallback than minhop's, which can deadlock.
@@ -206,6 +211,7 @@ class LashEngine final : public Feature {
 
   const Daemon& daemon_;
   PlanKeeper keeper_;
+  JobWatcher jobs_{daemon_};
   SmpSender smps_;
   MissingTables missing_;
   LaneSender lanes_;
