@@ -62,7 +62,8 @@ def test_route_and_compare_show_each_job(tmp_path: Path) -> None:
     assert [(job["line"], job["servers"], job["rails"]) for job in routed["each"]] == [
         (1, 7, 2), (3, 5, 2)]
     assert 0 < routed["before"]["ring"] <= routed["after"]["ring"] <= 1
-    assert routed["warnings"] == [f'{jobs}:3: server "node99" is not in the fabric, and is left out']
+    assert routed["warnings"] == [
+        f'{jobs}:3: server "node99" is not in the fabric, and is left out']
     assert report("compare", tmp_path / "tables", "--jobs", jobs)["jobs"] == routed
     failed = report("route", fabric, "--jobs", jobs, "--fail", "node4 HCA-1", "--fail",
                     "node4 HCA-2")

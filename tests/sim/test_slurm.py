@@ -28,7 +28,7 @@ def test_jobs_reach_the_plugin_as_they_start_and_end(simulate: Simulate, tmp_pat
     mock_logger(tmp_path)
     hook = script(tmp_path / "hook",
                   f"PATH={tmp_path} SLURM_CONF={tmp_path}/slurm/slurm.conf exec {HOOK} {jobs}")
-    with closing(Slurm(tmp_path / "slurm", "H0 H1 H2 H3 H4 H5", f"PrologSlurmctld={hook}",
+    with closing(Slurm(tmp_path / "slurm", "H0 H1 H2 H3 H5", f"PrologSlurmctld={hook}",
                        f"EpilogSlurmctld={hook}")) as slurm:
         slurm.start()
         first = slurm.allocate("H[0-2]")
