@@ -73,7 +73,7 @@ build-rpm/osmlash generate fattree:8x4 cut=5 | build-rpm/osmlash route -
 %doc %{_datadir}/doc/osmlash/
 %{_bindir}/osmlash
 %{_bindir}/osmlash-demo
-%{_libdir}/libosmlash.so
+%attr(755,root,root) %{_libdir}/libosmlash.so
 %{_libdir}/osmlash/
 %{_datadir}/osmlash/
 %{_datadir}/bash-completion/
