@@ -53,6 +53,7 @@ the plugin runs only once opensm.conf names it.
 %set_build_flags
 cmake -S . -B build-rpm -DCMAKE_BUILD_TYPE=Release \
       -DCMAKE_INSTALL_PREFIX=%{_prefix} -DCMAKE_INSTALL_LIBDIR=%{_lib} \
+      -DCMAKE_INSTALL_LIBEXECDIR=%{_libexecdir} \
       -DOPENSM_INCLUDE_DIR=%{opensm_headers} -DOSMLASH_PYTHON=%{_bindir}/%{demo_python}
 cmake --build build-rpm %{?_smp_mflags}
 
@@ -75,6 +76,7 @@ build-rpm/osmlash generate fattree:8x4 cut=5 | build-rpm/osmlash route -
 %{_bindir}/osmlash-demo
 %attr(755,root,root) %{_libdir}/libosmlash.so
 %{_libdir}/osmlash/
+%{_libexecdir}/osmlash/
 %{_datadir}/osmlash/
 %{_datadir}/bash-completion/
 %{_mandir}/man1/osmlash*.1*
