@@ -33,7 +33,7 @@ include(cmake/component.cmake)
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
-foreach(folder base fabric routing sl2vl qos verify engine analysis loopback plugin cli lab)
+foreach(folder base fabric routing sl2vl qos verify engine analysis maintenance loopback plugin cli lab)
   add_subdirectory(${folder})
 endforeach()
 

@@ -115,6 +115,10 @@ std::optional<std::string> plugin_options_in(const std::string& conf) {
   return plugins.find("osmlash") != std::string::npos ? std::optional(options) : std::nullopt;
 }
 
+std::string_view name_of(PartitionPolicy policy) {
+  return partition_names.at(static_cast<unsigned>(policy));
+}
+
 std::string_view name_of(Clients clients) {
   return client_names.at(static_cast<unsigned>(clients));
 }

@@ -44,5 +44,6 @@ ParsedOptions parse_options(std::string_view text, const OptionValues& in_force 
 std::optional<std::string> plugin_options_in(const std::string& conf);
 
 std::string_view name_of(Clients clients);
+std::string_view name_of(PartitionPolicy policy);
 
 }  // namespace osmlash

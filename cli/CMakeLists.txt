@@ -9,7 +9,7 @@ add_executable(osmlash_cli ${sources})
 set_target_properties(osmlash_cli PROPERTIES OUTPUT_NAME osmlash)
 target_link_libraries(osmlash_cli PRIVATE
   osmlash_analysis osmlash_fabric_generate osmlash_fabric_live osmlash_partitions osmlash_loopback
-  CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::graphviz)
+  osmlash_maintenance CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::graphviz)
 # Graphviz's headers define macros with common names.
 set_source_files_properties(report/layout.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 osmlash_headers(osmlash_cli ${headers})

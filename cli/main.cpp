@@ -23,6 +23,7 @@ Exit run(int argc, char** argv) {
   app.require_subcommand(1);
   Action chosen;
   add_fabric_commands(app, chosen);
+  add_operating_commands(app, chosen);
   add_partition_commands(app, chosen);
   add_host_commands(app, chosen);
   app.footer(examples);  // only now, or the subcommands would inherit it

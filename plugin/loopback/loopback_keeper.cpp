@@ -101,10 +101,7 @@ class LoopbackKeeper : public Feature {
   }
 
   ManagerState read_manager_state() const {
-    ManagerState state{{}, port_is_up_, false};
-    cl_spinlock_acquire(&daemon_.osm.sm.state_lock);
-    state.is_master = subnet_.sm_state == IB_SMINFO_STATE_MASTER;
-    cl_spinlock_release(&daemon_.osm.sm.state_lock);
+    ManagerState state{{}, port_is_up_, daemon_.is_master()};
     const SubnetLock lock(daemon_.osm);
     state.port = Guid{cl_ntoh64(subnet_.sm_port_guid)};
     return state;

@@ -20,6 +20,13 @@ void write_line(osm_log_t& log, osm_log_level_t level, const char* label,
 Daemon::Daemon(osm_opensm_t& osm)
     : osm(osm), instance(cache_dir(), Guid{cl_ntoh64(osm.subn.sm_port_guid)}) {}
 
+std::uint8_t Daemon::sm_state() const {
+  cl_spinlock_acquire(&osm.sm.state_lock);
+  const std::uint8_t state = osm.subn.sm_state;
+  cl_spinlock_release(&osm.sm.state_lock);
+  return state;
+}
+
 void Daemon::info(std::string_view message) const noexcept {
   write_line(osm.log, OSM_LOG_INFO, "", message);
 }

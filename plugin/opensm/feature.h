@@ -13,6 +13,13 @@
 
 namespace osmlash {
 
+// What the partitions guard found at the last heavy sweep.
+struct PartitionsStatus {
+  std::vector<std::string> errors;
+  std::vector<std::string> warnings;
+  bool fell_back = false;  // the operator's file is not what is in force
+};
+
 // What every feature is given. It outlives them all.
 struct Daemon {
   explicit Daemon(osm_opensm_t& osm);
@@ -21,6 +28,11 @@ struct Daemon {
   Instance instance;
   Options options;  // the sweeper changes them, under the subnet's lock
   mutable Reroutes reroutes{osm};
+  mutable PartitionsStatus partitions;  // the sweeper's alone
+
+  // One of IB_SMINFO_STATE_*. For any thread, without the subnet's lock.
+  std::uint8_t sm_state() const;
+  bool is_master() const { return sm_state() == IB_SMINFO_STATE_MASTER; }
 
   // Each writes one line to OpenSM's log, starting "osmlash:". Control characters are escaped.
   void info(std::string_view message) const noexcept;

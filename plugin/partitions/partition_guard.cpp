@@ -64,6 +64,7 @@ class PartitionGuard : public Feature {
   void on_event(osm_epi_event_id_t event) override {
     if (event == OSM_EVENT_ID_HEAVY_SWEEP_DONE) {
       follow_policy();
+      daemon_.partitions = {};
       if (daemon_.options.partitions == PartitionPolicy::Off) return;
       log_what_is_new(copy_ ? repair(*copy_) : warn());
     } else if (copy_) {
@@ -86,6 +87,7 @@ class PartitionGuard : public Feature {
     copy.point_opensm_at_copy();
     qos::Decision decision = guard_.repair(subnet_of(daemon_.osm));
     copy.replace(decision.for_opensm);
+    daemon_.partitions.fell_back = decision.fell_back;
     const SubnetLock lock(daemon_.osm);
     update_groups(daemon_.osm, decision);
     return std::move(decision.notes);
@@ -100,6 +102,8 @@ class PartitionGuard : public Feature {
 
   void log_what_is_new(const std::vector<qos::Note>& notes) {
     for (const qos::Note& note : notes) {
+      if (note.level == qos::Level::Warning) daemon_.partitions.warnings.push_back(note.text);
+      if (note.level == qos::Level::Error) daemon_.partitions.errors.push_back(note.text);
       if (logged_.contains(note)) continue;
       if (note.level == qos::Level::Info) daemon_.info(note.text);
       if (note.level == qos::Level::Warning) daemon_.warn(note.text);

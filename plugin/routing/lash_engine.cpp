@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "plugin/maintenance/control.h"
+#include "plugin/maintenance/rebalance.h"
 #include "plugin/routing/job_watcher.h"
 #include "plugin/routing/lane_sender.h"
 #include "plugin/routing/lost_settings.h"
@@ -37,7 +39,9 @@ class LashEngine final : public Feature {
         smps_(daemon.osm),
         missing_(daemon),
         lanes_(daemon.osm, smps_, missing_),
-        status_(make_status_writer(daemon, [this] { return routing_status(); })) {}
+        maintenance_(daemon),
+        control_(make_control(daemon, maintenance_)),
+        status_(daemon, [this] { return routing_status(); }) {}
 
   void on_event(osm_epi_event_id_t event) override {
     if (qos_bypass_.is_on()) {
@@ -45,14 +49,21 @@ class LashEngine final : public Feature {
       qos_bypass_.end(daemon_.osm.subn);
     }
     if (event == OSM_EVENT_ID_HEAVY_SWEEP_START) start_sweep();
-    if (event == OSM_EVENT_ID_HEAVY_SWEEP_DONE) discovered_ = true;
-    if (event == OSM_EVENT_ID_HEAVY_SWEEP_DONE) jobs_.follow(daemon_.options.jobs);
+    if (event == OSM_EVENT_ID_HEAVY_SWEEP_DONE) {
+      discovered_ = true;
+      maintenance_.after_discovery();
+      jobs_.follow(daemon_.options.jobs);
+    }
     if (event == OSM_EVENT_ID_UCAST_ROUTING_DONE) finish_routing();
     if (event == OSM_EVENT_ID_SUBNET_UP) {
       was_master_ = true;
       missing_.ask_for_retry();
     }
-    status_->on_event(event);
+    status_.on_event(event);
+    // Last, so that a command that has waited for this sweep finds the status files current.
+    if (event == OSM_EVENT_ID_SUBNET_UP) {
+      maintenance_.after_sweep(plan_in_force() != nullptr, describe(missing_.devices()));
+    }
   }
 
  private:
@@ -66,8 +77,9 @@ class LashEngine final : public Feature {
   }
 
   RoutingStatus routing_status() const {
-    RoutingStatus status{plan_in_force(), warnings_, describe(missing_.devices()),
-                         missing_.devices()};
+    RoutingStatus status{plan_in_force() != nullptr ? keeper_.share() : nullptr, warnings_,
+                         describe(missing_.devices()), missing_.devices(),
+                         maintenance_.view().upkeep};
     if (failed_) status.errors.emplace_back(routing_failed);
     return status;
   }
@@ -119,26 +131,41 @@ class LashEngine final : public Feature {
     }
     // A routing that follows neither a discovery nor a feature's wish is the console's "reroute".
     const bool wished = daemon_.reroutes.take();
-    const bool rebalance = !std::exchange(discovered_, false) && !wished;
-    failed_ = !daemon_.guarded("routing", [&] {
-      std::error_code ignored;
-      const bool asked = std::filesystem::remove(daemon_.cache_file("osmlash-rebalance"), ignored);
-      const Fabric fabric = routable_fabric(osm);
-      PlanRequest request = current_request(daemon_);
-      request.jobs = jobs_.jobs_in(fabric);
-      keeper_.route(fabric, request, rebalance || asked);
-    });
+    const bool is_heavy = std::exchange(discovered_, false);
+    const bool rebalance = !is_heavy && !wished;
+    const auto before = keeper_.share();
+    failed_ = !daemon_.guarded("routing", [&] { make_next_plan(rebalance); });
     if (failed_) {
       // The switches' old tables are a better fallback than minhop's, which can deadlock.
       osm.no_fallback_routing_engine = TRUE;
       lanes_.forget();
+      daemon_.guarded("reporting that", [&] {
+        status_.note_failed_sweep(routing_failed);
+        maintenance_.after_failure(routing_failed);
+      });
       return false;
     }
     daemon_.guarded("preparing the sweep", [&] {
-      if (rebalance) request_multicast_routing();
+      const Plan& plan = *keeper_.current();
+      const bool keeps_trees =
+          before && plan.repaired() && plan.request.avoided == before->request.avoided;
+      if (!is_heavy && (rebalance || !keeps_trees)) request_multicast_routing();
       if (osm.subn.opt.qos != FALSE) qos_bypass_.begin(osm.subn);
     });
+    daemon_.guarded("naming what changed", [&] { maintenance_.after_routing(keeper_.share()); });
     return true;
+  }
+
+  void make_next_plan(bool rebalance) {
+    const Fabric fabric = routable_fabric(daemon_.osm);
+    PlanRequest request = current_request(daemon_);
+    request.jobs = jobs_.jobs_in(fabric);
+    request.avoided = maintenance_.cables_to_avoid(fabric);
+    rebalance = maintenance_.take_rebalance() || rebalance;
+    rebalance = take_rebalance_file(daemon_) || rebalance;
+    const Plan* plan = keeper_.current();
+    keeper_.route(fabric, request,
+                  rebalance || (plan != nullptr && options_need_rebalance(*plan, request)));
   }
 
   // The entry still reports failure, so that the sweep ends and sends nothing. But OpenSM asks the
@@ -185,7 +212,6 @@ class LashEngine final : public Feature {
   // Each is logged when it first applies.
   void renew_warnings(const Plan& plan) {
     std::vector<std::string> now = describe_lost_settings(daemon_.osm.subn, plan);
-    std::ranges::move(describe_unhealthy_ports(daemon_.osm), std::back_inserter(now));
     for (const std::string& warning : now) {
       if (std::ranges::count(warnings_, warning) == 0) daemon_.warn(warning);
     }
@@ -216,7 +242,9 @@ class LashEngine final : public Feature {
   MissingTables missing_;
   LaneSender lanes_;
   QosBypass qos_bypass_;
-  std::unique_ptr<Feature> status_;
+  Maintenance maintenance_;
+  std::unique_ptr<SocketServer> control_;
+  StatusWriter status_;
   osm_routing_engine* last_resort_ = nullptr;
   std::vector<std::string> warnings_;
   bool switches_hold_plan_ = false;

@@ -1,7 +1,6 @@
 // What of OpenSM's subnet routing may use. The caller holds the subnet's lock.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "fabric/fabric.h"
@@ -9,10 +8,9 @@
 
 namespace osmlash {
 
-// Without the cables that OpenSM has marked unhealthy, unless that would cut someone off.
 Fabric routable_fabric(osm_opensm_t& osm);
 
-// A sentence for each unhealthy port, on whether its cable is in use.
-std::vector<std::string> describe_unhealthy_ports(osm_opensm_t& osm);
+// The cabled ports that OpenSM has marked after repeated traps.
+std::vector<PortRef> unhealthy_ports(osm_subn_t& subnet, const Fabric& fabric);
 
 }  // namespace osmlash

@@ -4,20 +4,36 @@
 #include <string>
 
 #include "engine/plan.h"
+#include "maintenance/upkeep.h"
 #include "plugin/opensm/missing_tables.h"
 
 namespace osmlash {
 
 struct RoutingStatus {
-  const Plan* plan = nullptr;  // null unless our routing is in force
+  std::shared_ptr<const Plan> plan;  // null unless our routing is in force
   // The plugin's own, beside the plan's.
   std::vector<std::string> warnings;
   std::vector<std::string> errors;
   LackingDevices lacking;
+  Upkeep upkeep;
+
+  std::vector<std::string> all_warnings() const;
+  std::vector<std::string> all_errors() const;
+};
+
+// Of the tables in force, in pairs of hosts.
+struct LinkLoad {
+  std::string busiest_cable;
+  std::uint64_t most = 0;
+  double even = 0;  // on every link, if shortest paths were spread evenly
 };
 
 struct Status {
-  std::int64_t time = 0;  // seconds since 1970
+  // In seconds since 1970.
+  std::int64_t time = 0;
+  std::int64_t heartbeat = 0;
+  bool is_running = true;
+  std::string host;
   std::string port_guid;
   bool is_first_instance = true;
   std::string sm_state;
@@ -27,6 +43,9 @@ struct Status {
   std::size_t switches = 0;
   std::size_t hosts = 0;
   RoutingStatus routing;
+  std::optional<LinkLoad> load;  // it follows the routing a moment later
+  PartitionPolicy partition_policy{};
+  PartitionsStatus partitions;
 };
 
 std::string status_as_json(const Status& status);

@@ -2,16 +2,34 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 
-#include "plugin/opensm/feature.h"
-#include "plugin/status/status_format.h"
+#include "plugin/status/status_files.h"
 
 namespace osmlash {
 
-// `routing` is called on the sweeper thread only.
 // This feature must hear of each event after the engine has.
-std::unique_ptr<Feature> make_status_writer(const Daemon& daemon,
-                                            std::function<RoutingStatus()> routing);
+class StatusWriter final : public Feature {
+ public:
+  // `routing` is called on the sweeper thread only.
+  StatusWriter(const Daemon& daemon, std::function<RoutingStatus()> routing)
+      : daemon_(daemon), routing_(std::move(routing)), files_(daemon) {}
+
+  void on_event(osm_epi_event_id_t event) override;
+  // A sweep that cannot route ends without an event. The caller may hold the subnet's lock.
+  void note_failed_sweep(const char* error) { files_.note_failed_sweep(error); }
+
+ private:
+  void finish_sweep();
+  Status gather(bool up) const;
+  void write_status(bool up);
+  void write_lanes();
+
+  const Daemon& daemon_;
+  std::function<RoutingStatus()> routing_;
+  StatusFiles files_;
+  std::uint64_t sweeps_ = 0;
+  bool sweeping_ = false;
+  std::string lanes_failure_;
+};
 
 }  // namespace osmlash

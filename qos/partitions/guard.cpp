@@ -118,6 +118,7 @@ Decision Guard::repair(const Subnet& subnet) {
            fmt::format("{}; the last good partitions will not outlast a restart", problem.what())});
     }
   } else {
+    decision.fell_back = !reading.defines_nothing() || last_good_.text().has_value();
     reading.review = fall_back(reading, subnet, decision.notes);
   }
   decision.for_opensm = std::move(reading.review.for_opensm);

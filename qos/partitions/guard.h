@@ -25,6 +25,7 @@ struct Decision {
   Groups groups;        // those that OpenSM will want to have
   bool edited = false;  // the text in force is not that of the previous decision
   std::vector<Note> notes;
+  bool fell_back = false;  // the last good file, or a part of this one, is in force
 };
 
 class Guard {

@@ -5,13 +5,13 @@ from oracle import Group, assert_sound, verbs
 from packets import BROADCAST, SET, exchange, group_lid, membership
 from simulator import BUILD, BUILD_DIR, Simulate
 from strict import sweep
-from topology import torus
+from topology import ring
 
 
 @pytest.mark.skipif(bool(BUILD.runtimes), reason="sanitizers bring their own operator new")
 @pytest.mark.parametrize("engines", ["lash", "lash,ftree"])
 def test_paths_sls_and_multicast_outlast_a_failure(simulate: Simulate, engines: str) -> None:
-    topology = torus(5, 3)
+    topology = ring(8)
     sim = simulate(topology)
     sm = sim.opensm("-R", engines, options="osmlash.clients=path-sl",
                     preload=[BUILD_DIR / "libshort_memory.so"])

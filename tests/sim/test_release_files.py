@@ -57,7 +57,7 @@ def test_the_loopback_lids(simulate: Simulate, tmp_path: Path) -> None:
 
 
 def test_the_lanes_dump() -> None:
-    routing = report("verify", V1 / "dumps")
+    routing = report("verify", V1 / "dumps", "--clients", "path-sl")
     assert routing["sound"] and "osmlash-lanes.dump" not in json.dumps(routing)
 
 

@@ -4,14 +4,15 @@ from packets import exchange, integrity_trap
 from simulator import OpenSm, Simulate, Simulator
 from topology import End, ring
 
-TRAPS_UNTIL_UNHEALTHY = 11
-
 
 def sicken(sim: Simulator, sm: OpenSm, port: End) -> None:
-    traps = [integrity_trap(sim.lid("H0"), sim.lid(port[0]), port[1])] * 2 * TRAPS_UNTIL_UNHEALTHY
-    since = len(sm.log)
-    exchange(sim, traps, "H1")
-    sm.wait_for("Marking unhealthy", since)
+    traps = [integrity_trap(sim.lid("H0"), sim.lid(port[0]), port[1])] * 4
+
+    def trap() -> list[str]:  # OpenSM needs eleven, and the simulator loses some of a burst
+        exchange(sim, traps, "H1")
+        return sm.lines(f'osmlash: warning: .*port {port[1]} of "{port[0]}" unhealthy')
+
+    sm.process.wait_until(trap, "the port was marked", 30)
     sm.settle()
 
 

@@ -1,0 +1,161 @@
+#include "base/local_socket.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "base/limits.h"
+
+namespace osmlash {
+namespace {
+
+using Deadline = std::chrono::steady_clock::time_point;
+
+[[noreturn]] void fail(const std::filesystem::path& path, int code = errno) {
+  throw std::system_error(code == EAGAIN ? ETIMEDOUT : code, std::generic_category(),
+                          path.string());
+}
+
+// Calls bind or connect, and gives errno or 0. An address holds only 107 bytes, so a longer path
+// goes through a descriptor of its folder.
+template <class Call>
+int call_with_address(Call call, const Descriptor& socket, const std::filesystem::path& path) {
+  sockaddr_un address{AF_UNIX, {}};
+  const Descriptor folder(open(path.parent_path().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+  if (folder.get() < 0) return errno;
+  const std::string name =
+      path.native().size() < sizeof address.sun_path
+          ? path.native()
+          : fmt::format("/proc/self/fd/{}/{}", folder.get(), path.filename().native());
+  name.copy(address.sun_path, sizeof address.sun_path - 1);
+  const int result = call(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address);
+  return result == 0 ? 0 : errno;
+}
+
+Descriptor new_socket(int flags = 0) {
+  return Descriptor(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | flags, 0));
+}
+
+// Without waiting. 0 or EAGAIN if someone serves it.
+int knock(const std::filesystem::path& path) {
+  return call_with_address(connect, new_socket(SOCK_NONBLOCK), path);
+}
+
+class Connection {
+ public:
+  Connection(Descriptor socket, const std::filesystem::path& path)
+      : socket_(std::move(socket)), path_(path) {}
+
+  void connect_by(Deadline deadline) const {
+    limit_wait(SO_SNDTIMEO, deadline);
+    if (const int code = call_with_address(connect, socket_, path_)) fail(path_, code);
+  }
+
+  void require_trusted_peer() const {
+    ucred peer{};
+    socklen_t size = sizeof peer;
+    if (getsockopt(socket_.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) fail(path_);
+    if (peer.uid != 0 && peer.uid != geteuid()) fail(path_, EACCES);
+  }
+
+  void send_by(Deadline deadline, std::string_view text) const {
+    while (!text.empty()) {
+      limit_wait(SO_SNDTIMEO, deadline);
+      const ssize_t count = send(socket_.get(), text.data(), text.size(), MSG_NOSIGNAL);
+      if (count < 0 && errno != EINTR) fail(path_);
+      if (count > 0) text.remove_prefix(static_cast<std::size_t>(count));
+    }
+    shutdown(socket_.get(), SHUT_WR);
+  }
+
+  std::string receive_by(Deadline deadline) const {
+    std::string text;
+    std::array<char, 4096> block{};
+    while (text.size() <= limits::max_message_bytes) {
+      limit_wait(SO_RCVTIMEO, deadline);
+      const ssize_t count = recv(socket_.get(), block.data(), block.size(), 0);
+      if (count == 0) return text;
+      if (count < 0 && errno != EINTR) fail(path_);
+      if (count > 0) text.append(block.data(), static_cast<std::size_t>(count));
+    }
+    fail(path_, EMSGSIZE);
+  }
+
+ private:
+  void limit_wait(int direction, Deadline deadline) const {
+    using std::chrono::microseconds;
+    const auto left = std::chrono::ceil<microseconds>(deadline - Deadline::clock::now()).count();
+    if (left <= 0) fail(path_, ETIMEDOUT);
+    const timeval wait{left / std::micro::den, left % std::micro::den};
+    if (setsockopt(socket_.get(), SOL_SOCKET, direction, &wait, sizeof wait) != 0) fail(path_);
+  }
+
+  const Descriptor socket_;
+  const std::filesystem::path& path_;
+};
+
+Descriptor listen_at(const std::filesystem::path& path) {
+  if (const int code = knock(path); code == 0 || code == EAGAIN) fail(path, EADDRINUSE);
+  unlink(path.c_str());
+  Descriptor listener = new_socket();
+  // The file takes its mode from the socket, so it is never open to others.
+  if (listener.get() < 0 || fchmod(listener.get(), 0600) != 0) fail(path);
+  if (const int code = call_with_address(bind, listener, path)) fail(path, code);
+  if (listen(listener.get(), SOMAXCONN) != 0) fail(path);
+  return listener;
+}
+
+}  // namespace
+
+SocketServer::SocketServer(std::filesystem::path path, Answer answer)
+    : path_(std::move(path)),
+      answer_(std::move(answer)),
+      listener_(listen_at(path_)),
+      thread_([this] { serve(); }) {}
+
+SocketServer::~SocketServer() {
+  unlink(path_.c_str());
+  stopping_ = true;
+  shutdown(listener_.get(), SHUT_RDWR);  // wakes accept
+  thread_.join();
+}
+
+void SocketServer::serve() const noexcept {
+  const auto soon = [] { return Deadline::clock::now() + limits::request_timeout; };
+  while (!stopping_) {
+    Descriptor socket(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
+    if (socket.get() < 0) {
+      if (!stopping_) std::this_thread::sleep_for(limits::file_poll_period);  // out of descriptors
+      continue;
+    }
+    try {
+      const Connection caller(std::move(socket), path_);
+      caller.require_trusted_peer();
+      const std::string question = caller.receive_by(soon());
+      if (question.empty()) continue;
+      const std::string answer = answer_(question);
+      caller.send_by(soon(), answer);
+    } catch (const std::exception&) {
+      // The caller sees that it got no answer.
+    }
+  }
+}
+
+std::string ask_socket(const std::filesystem::path& path, std::string_view question,
+                       Deadline deadline) {
+  const Connection server(new_socket(), path);
+  server.connect_by(deadline);
+  server.require_trusted_peer();
+  server.send_by(deadline, question);
+  return server.receive_by(deadline);
+}
+
+bool is_abandoned_socket(const std::filesystem::path& path) { return knock(path) == ECONNREFUSED; }
+
+}  // namespace osmlash

@@ -1,0 +1,45 @@
+// Which entries of a drain file can be in force, and which cables routes then stay off.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "maintenance/drain_file.h"
+#include "maintenance/part.h"
+
+namespace osmlash {
+
+enum class DrainState : std::uint8_t {
+  InForce,
+  Unplugged,  // in force once it is back
+  Refused,
+  Unknown,
+};
+
+std::string_view name_of(DrainState state);
+
+struct Drain {
+  DrainEntry entry;
+  DrainState state = DrainState::Unknown;
+  std::optional<Part> part;
+  std::string reason;  // why it is refused or unknown
+  PortRef at;          // in the fabric that was judged, if it is in force
+
+  bool is_faulty() const { return state == DrainState::Refused || state == DrainState::Unknown; }
+};
+
+// What a NODE or NODE:PORT stands for: in the fabric, or else among what is `remembered` of it.
+// Throws std::invalid_argument.
+Part find_part(const Fabric& fabric, const Fabric& remembered, std::string_view text);
+
+// An entry is refused if unplugging its part, with those before it, would cut off a host, the
+// subnet manager or a switch that is not drained.
+std::vector<Drain> judge_drains(const Fabric& fabric, const Fabric& remembered,
+                                std::span<const DrainEntry> entries, Guid manager_port);
+
+// An end of each cable that routes stay off. A drained switch keeps one cable, and a suspect cable
+// stays in use where no other is left: a drain comes first, because its cable may be pulled.
+std::vector<PortRef> cables_to_avoid(const Fabric& fabric, std::span<const Drain> drains,
+                                     std::span<const PortRef> suspects);
+
+}  // namespace osmlash
