@@ -5,7 +5,11 @@ import time
 from pathlib import Path
 from typing import Any
 
-from simulator import Simulate, ring
+import pytest
+
+from command import run
+from operate import osmlash
+from simulator import BUILD, ROOT, Simulate, ring
 
 
 def status(folder: Path) -> Any:
@@ -15,7 +19,8 @@ def status(folder: Path) -> Any:
 def samples(folder: Path) -> dict[str, float]:
     """The Prometheus file, in which each sample must follow its help and its type."""
     text = (folder / "osmlash.prom").read_text()
-    metric = r"# HELP osmlash_(\w+) .+\n# TYPE osmlash_\1 (?:gauge|counter)\nosmlash_\1.* (\S+)\n"
+    metric = (r"# HELP osmlash_(\w+) .+\n# TYPE osmlash_\1 (?:gauge|counter)\n"
+              r"(?:osmlash_\1\b.* (\S+)\n)+")
     assert re.sub(metric, "", text) == ""
     return {name: float(value) for name, value in re.findall(metric, text)}
 
@@ -65,3 +70,41 @@ def test_a_missing_folder_is_logged_once_and_used_when_it_appears(simulate: Simu
     sm.hangup()
     assert sorted(file.name for file in folder.iterdir()) == ["osmlash-status.json", "osmlash.prom"]
     assert samples(folder)["subnet_up"] == 1
+
+
+@pytest.mark.races
+def test_the_heartbeat_goes_on_between_sweeps_and_ends_with_opensm(simulate: Simulate) -> None:
+    sim = simulate(ring(5))
+    sm = sim.opensm("-R", "lash", conf=["sweep_interval 1"])
+    first = status(sm.folder)
+    sm.process.wait_until(lambda: status(sm.folder)["heartbeat"] > first["heartbeat"] + 1, "beats")
+    assert status(sm.folder)["sweeps"] == first["sweeps"]
+    # Each link of a ring of five carries one pair of neighbours and two other pairs.
+    assert samples(sm.folder)["busiest_link_pairs"] == samples(sm.folder)["even_link_pairs"] == 3
+    assert osmlash(sm, "status").startswith("ok: ")
+
+    sm.kill()
+    assert "opensm has died" in osmlash(sm, "status", code=2)
+    sm.start()
+    sm.wait_up()
+    assert json.loads(osmlash(sm, "status", "--json"))["health"] == "ok"
+    if "libtsan" in "".join(BUILD.runtimes):  # which does not survive OpenSM's shutdown
+        return
+    sm.stop()
+    assert {samples(sm.folder)[name] for name in ("up", "master", "subnet_up", "routed")} == {0}
+    sim.opensm("-R", "lash", plugin=False, folder=sm.folder)
+    assert "has not loaded the plugin" in osmlash(sm, "status", code=2)
+
+
+def test_the_command_trusts_no_status_that_is_old_or_damaged(simulate: Simulate,
+                                                             tmp_path: Path) -> None:
+    good = status(simulate(ring(3)).opensm("-R", "lash").folder)
+    assert "has no status" in run("status", "--cache-dir", tmp_path).stdout
+    for text, expected in [(json.dumps(good | {"heartbeat": 1}), "no heartbeat for"),
+                           (json.dumps(good)[:99], "is not a status"),
+                           ("[" * 99999 + "]" * 99999, "is not a status"),
+                           ((ROOT / "tests/fixtures/v1/osmlash-status.json").read_text(),
+                            "without a heartbeat")]:
+        (tmp_path / "osmlash-status.json").write_text(text)
+        done = run("status", "--cache-dir", tmp_path)
+        assert done.returncode == 2 and expected in done.stdout + done.stderr
