@@ -10,6 +10,7 @@ install(FILES man/osmlash.1 man/osmlash-demo.1 DESTINATION ${CMAKE_INSTALL_MANDI
 install(FILES man/osmlash-plugin.7 DESTINATION ${CMAKE_INSTALL_MANDIR}/man7)
 install(FILES completion/osmlash.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME osmlash)
+install(FILES monitoring/osmlash-alerts.yml DESTINATION ${data_dir})
 install(PROGRAMS slurm/osmlash-slurm-hook DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/osmlash)
 
 set(OSMLASH_PYTHON /usr/bin/python3 CACHE STRING "Python 3.11 or later, for the installed demo")

@@ -47,7 +47,8 @@ std::vector<PortRef> Caretaker::decide(const Fabric& fabric, std::span<const Por
       judge_drains(fabric, entries_.empty() ? Fabric{} : remembered(), entries_, manager_port);
   // Whoever works on a drained cable may plug it in and out as often as they like.
   for (const Drain& drain : upkeep_.drains) {
-    if (drain.part && !drain.is_faulty()) damper_.release(drain.part->near.place);
+    if (!drain.part || !drain.part->is_cable() || drain.is_faulty()) continue;
+    damper_.release(drain.part->near.place);
   }
   list_down();
 

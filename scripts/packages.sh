@@ -4,8 +4,10 @@
 build_packages=(g++ make cmake libboost-dev libcli11-dev libfmt-dev nlohmann-json3-dev
   libhwy-dev libopensm-dev libibumad-dev libibmad-dev libibnetdisc-dev libgraphviz-dev pkgconf)
 simulator_packages=(opensm ibsim-utils infiniband-diags python3)
+# The tests need only their programs. Each package has a service of its name, which is masked.
+monitoring_packages=(prometheus prometheus-node-exporter)
 test_packages=("${build_packages[@]}" "${simulator_packages[@]}" libgtest-dev libgmock-dev
-  python3-pytest ibutils libdapl2 slurm-wlm libnss-wrapper chromium)
+  python3-pytest ibutils libdapl2 slurm-wlm libnss-wrapper chromium "${monitoring_packages[@]}")
 lint_packages=(git clang-format clang-tidy shellcheck flake8 mypy)
 debian_packages=(build-essential debhelper)
 
@@ -27,6 +29,13 @@ keep_opensm_off_real_ports() {
 # The ports to run opensm on: NONE, ALL, or port GUIDs as `ibstat -p` lists them.
 PORTS=NONE
 EOF
+}
+
+# Otherwise it would listen on the network, now and after each boot.
+keep_service_off() {
+  command -v systemctl >/dev/null || return 0
+  echo "Masking $1.service; \`systemctl unmask $1\` undoes that."
+  as_root systemctl mask "$1.service" || echo "Leaving $1.service as it is." >&2
 }
 
 install_packages() {
@@ -52,6 +61,9 @@ install_packages() {
     fi
     keep_opensm_off_real_ports
   fi
+  for package in "${missing[@]}"; do
+    if [[ " ${monitoring_packages[*]} " == *" $package "* ]]; then keep_service_off "$package"; fi
+  done
   # needrestart, where installed, would restart an opensm whose libraries were upgraded.
   as_root env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 "${install[@]}"
 }

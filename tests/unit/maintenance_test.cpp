@@ -130,8 +130,8 @@ TEST(Drains, AreRefusedWhereSomeoneWouldBeCutOff) {
 }
 
 TEST(Drains, TakeASwitchWithThoseBehindItInAnyOrder) {
-  Site site("AC AD BC BD DE a b");
-  EXPECT_THAT(site.drain("D\nE\nA:1"), ElementsAre("BD"));
+  Site site("AC AD BC BD DE CF a b");
+  EXPECT_THAT(site.drain("D\nE\nF:1"), ElementsAre("BD"));
   EXPECT_EQ(site.caretaker.upkeep().drains[0].state, DrainState::InForce);
 }
 
