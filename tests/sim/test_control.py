@@ -2,7 +2,9 @@
 import json
 import socket
 import stat
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -18,7 +20,6 @@ from test_status import status
 from topology import fat_tree, ring, torus
 
 
-@pytest.mark.races
 def test_a_dry_run_tells_what_the_rebalance_then_does(simulate: Simulate) -> None:
     sim = simulate(torus(4, 3))
     sm = sim.opensm("-R", "lash")
@@ -64,19 +65,46 @@ def test_only_a_master_that_routes_takes_commands(simulate: Simulate) -> None:
     assert "no opensm with the plugin" in osmlash(standby, "rebalance", code=2)
 
 
+def ask(question: bytes, reads: bool = True) -> Any:
+    """Of the opensm whose folder is the working one."""
+    with socket.socket(socket.AF_UNIX) as caller:
+        caller.connect("osmlash.sock")
+        caller.sendall(question)
+        caller.shutdown(socket.SHUT_WR)
+        return json.loads(caller.makefile().read()) if reads else None
+
+
 def test_the_socket_is_private_and_outlasts_bad_callers(simulate: Simulate,
                                                         monkeypatch: pytest.MonkeyPatch) -> None:
     sm = simulate(ring(3)).opensm("-R", "lash")
     monkeypatch.chdir(sm.folder)
     assert stat.S_IMODE(Path("osmlash.sock").stat().st_mode) == 0o600
     for question in (b"\xff", b"[]", b'{"command": "fly"}', b'{"command": "drain", "places": 3}'):
-        for reads in (False, True):
-            with socket.socket(socket.AF_UNIX) as caller:
-                caller.connect("osmlash.sock")
-                caller.sendall(question)
-                caller.shutdown(socket.SHUT_WR)
-                assert not reads or "error" in json.loads(caller.makefile().read())
+        ask(question, reads=False)
+        assert "error" in ask(question)
     osmlash(sm, "rebalance")
+
+
+@pytest.mark.races
+def test_commands_come_while_the_fabric_changes(simulate: Simulate,
+                                                monkeypatch: pytest.MonkeyPatch) -> None:
+    sim = simulate(fat_tree(4, 3))
+    sm = sim.opensm("-R", "lash", conf=["sweep_interval 1"])
+    monkeypatch.chdir(sm.folder)
+    commands = ["preview", "drain", "release", "rebalance", "undrain", "outcome"]
+
+    def pester() -> list[Any]:
+        return [ask(json.dumps({"command": command, "places": ["S1:3"]}).encode())
+                for command in commands]
+
+    with ThreadPoolExecutor(1) as pool:
+        for step, change in enumerate(['Unlink "S1"[3]', 'ReLink "S1"[3]'] * 3):
+            answers = pool.submit(pester)
+            Path("osmlash-drain").write_text(f"S{4 + step % 3}\n")
+            sim.change(sm, change)
+            assert not any("error" in answer for answer in answers.result())
+    sm.hangup()
+    assert "S6" not in {node for node, _ in used_by_hosts(assert_sound(sim, sm))}
 
 
 def set_options(sm: OpenSm, words: str) -> str:

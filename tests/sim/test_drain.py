@@ -23,7 +23,6 @@ def join_all(sim: Simulator, sm: OpenSm, topology: Topology) -> Group:
     return Group(group_lid(answers[0]), 0, frozenset(topology.hosts))
 
 
-@pytest.mark.races
 @pytest.mark.parametrize("topology, clients", [(fat_tree(4, 3), "any-sl"), (torus(3, 3), "any-sl"),
                                                (ring(8), "path-sl")],
                          ids=["tree", "torus", "path-sl"])

@@ -5,11 +5,9 @@ import time
 from pathlib import Path
 from typing import Any
 
-import pytest
-
 from command import run
 from operate import osmlash
-from simulator import BUILD, ROOT, Simulate, ring
+from simulator import ROOT, Simulate, ring
 
 
 def status(folder: Path) -> Any:
@@ -72,7 +70,6 @@ def test_a_missing_folder_is_logged_once_and_used_when_it_appears(simulate: Simu
     assert samples(folder)["subnet_up"] == 1
 
 
-@pytest.mark.races
 def test_the_heartbeat_goes_on_between_sweeps_and_ends_with_opensm(simulate: Simulate) -> None:
     sim = simulate(ring(5))
     sm = sim.opensm("-R", "lash", conf=["sweep_interval 1"])
@@ -88,8 +85,6 @@ def test_the_heartbeat_goes_on_between_sweeps_and_ends_with_opensm(simulate: Sim
     sm.start()
     sm.wait_up()
     assert json.loads(osmlash(sm, "status", "--json"))["health"] == "ok"
-    if "libtsan" in "".join(BUILD.runtimes):  # which does not survive OpenSM's shutdown
-        return
     sm.stop()
     assert {samples(sm.folder)[name] for name in ("up", "master", "subnet_up", "routed")} == {0}
     sim.opensm("-R", "lash", plugin=False, folder=sm.folder)

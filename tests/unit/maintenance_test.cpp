@@ -16,7 +16,7 @@ using testing::SizeIs;
 using testing::StartsWith;
 
 // Leaves A and B under spines C and D. Port 1 of a leaf leads to C, and port 2 to D.
-const char* const two_spines = "AC AD BC BD a b";
+const char* const small_tree = "AC AD BC BD a b";
 
 // What a sweep finds without these cables and switches.
 Fabric lacking(Fabric fabric, const std::vector<std::string>& places) {
@@ -75,7 +75,7 @@ struct Site {
 };
 
 TEST(Flaps, AreHeldFromTheSecondOnForLongerAndLonger) {
-  Site site(two_spines);
+  Site site(small_tree);
   EXPECT_THAT(site.flap("A:1"), IsEmpty());
   for (const int seconds : {100, 200, 400, 800, 1600, 3200, 6400, 6400}) {
     EXPECT_THAT(site.flap("C:1"), ElementsAre("AC"));
@@ -91,7 +91,7 @@ TEST(Flaps, AreHeldFromTheSecondOnForLongerAndLonger) {
 }
 
 TEST(Flaps, AreNotTheRebootsOfSwitches) {
-  Site site(two_spines);
+  Site site(small_tree);
   site.flap("A:1");
   EXPECT_THAT(site.flap("C"), IsEmpty());
   EXPECT_THAT(site.flap("A"), IsEmpty());
@@ -100,7 +100,7 @@ TEST(Flaps, AreNotTheRebootsOfSwitches) {
 }
 
 TEST(Flaps, DoNotTakeTheOnlyWay) {
-  Site site(two_spines);
+  Site site(small_tree);
   site.flap("A:1");
   site.flap("A:1");
   EXPECT_THAT(site.sweep({"A:2"}), IsEmpty());
@@ -109,7 +109,7 @@ TEST(Flaps, DoNotTakeTheOnlyWay) {
 }
 
 TEST(Flaps, DoNotCountWhileDrainedOrTurnedOff) {
-  Site site(two_spines);
+  Site site(small_tree);
   site.drain("C:1");
   for (int i = 0; i < 3; ++i) site.flap("A:1");
   EXPECT_THAT(site.drain(""), IsEmpty());
@@ -136,7 +136,7 @@ TEST(Drains, TakeASwitchWithThoseBehindItInAnyOrder) {
 }
 
 TEST(Drains, ComeBeforeHoldsAndYieldToFailures) {
-  Site site(two_spines);
+  Site site(small_tree);
   site.flap("A:1");
   site.flap("A:1");
   EXPECT_THAT(site.drain("D"), ElementsAre("BD"));
@@ -145,7 +145,7 @@ TEST(Drains, ComeBeforeHoldsAndYieldToFailures) {
 }
 
 TEST(Drains, LeaveASwitchACableThatDoesNotFlap) {
-  Site site(two_spines);
+  Site site(small_tree);
   site.flap("A:2");
   site.flap("A:2");
   EXPECT_THAT(site.drain("D"), ElementsAre("AD"));
@@ -160,7 +160,7 @@ TEST(DrainFile, ReadsTheSameHoweverItWasSaved) {
 }
 
 TEST(DrainFile, ThatCannotBeReadChangesNothing) {
-  Site site(two_spines);
+  Site site(small_tree);
   site.drain("A:1");
   std::string many;
   for (std::size_t i = 0; i <= limits::max_drain_entries; ++i) many += "B:1\n";
@@ -179,7 +179,7 @@ TEST(DrainFile, KeepsWhatAnEditDoesNotConcern) {
 }
 
 TEST(Inventory, NamesASwitchWithoutItsCablesUnlessOneStaysDown) {
-  Site site(two_spines);
+  Site site(small_tree);
   site.sweep({"C"});
   EXPECT_THAT(site.log, ElementsAre("switch \"C\" (0x0000000000000043) went down"));
   site.sweep({"B:1"});
@@ -188,7 +188,7 @@ TEST(Inventory, NamesASwitchWithoutItsCablesUnlessOneStaysDown) {
 }
 
 TEST(Inventory, DropsWhatIsReplacedOrReleased) {
-  Site site(two_spines);
+  Site site(small_tree);
   site.whole.nodes[find_place(site.whole, "C").node].guid = Guid{7};
   site.sweep({"A:2"});
   EXPECT_THAT(site.caretaker.remembered().nodes, SizeIs(site.whole.nodes.size()));
@@ -199,7 +199,7 @@ TEST(Inventory, DropsWhatIsReplacedOrReleased) {
 }
 
 TEST(Inventory, MissesWhatAnEarlierRunKnew) {
-  const Fabric whole = sketch(two_spines);
+  const Fabric whole = sketch(small_tree);
   Inventory inventory;
   inventory.observe(lacking(whole, {"C", "A:2"}));
   inventory.recall(whole);
