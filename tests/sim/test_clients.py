@@ -37,16 +37,23 @@ def test_path_sl_gives_shortest_paths_and_one_sl_for_both_ways(simulate: Simulat
     assert all(sl == sls[target, source] for (source, target), sl in sls.items())
 
 
+def test_the_default_protects_every_client_even_on_longer_paths(simulate: Simulate) -> None:
+    sim = simulate(ring(12))
+    sm = sim.opensm("-R", "lash")
+    assert routings(sm.log)[0].clients == "any-sl" and not sm.lines("osmlash: warning:")
+    assert_sound(sim, sm)
+
+
 def test_auto_protects_every_client_where_that_costs_nothing(simulate: Simulate) -> None:
     sim = simulate(ring(5))
-    sm = sim.opensm("-R", "lash")
+    sm = sim.opensm("-R", "lash", options="osmlash.clients=auto")
     assert routings(sm.log)[0].clients == "any-sl"
     assert host_hops(assert_sound(sim, sm)) == shortest_ring_hops(5)
 
 
 def test_auto_warns_where_it_prefers_short_paths(simulate: Simulate) -> None:
     sim = simulate(ring(12))
-    sm = sim.opensm("-R", "lash")
+    sm = sim.opensm("-R", "lash", options="osmlash.clients=auto")
     assert routings(sm.log)[0].clients == "path-sl"
     assert host_hops(assert_sound(sim, sm)) == shortest_ring_hops(12)
     sm.hangup()

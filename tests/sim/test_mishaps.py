@@ -50,7 +50,7 @@ def test_path_queries_for_a_switch_that_is_being_added(simulate: Simulate) -> No
             outcomes |= set(map(succeeded, exchange(sim, queries * 100)))
         flapping.result()
     assert outcomes == {False, True}
-    assert_sound(sim, sm)
+    assert_sound(sim, sm, lost_tables=True)  # S4 can go in the middle of a sweep
 
 
 def test_a_leaf_is_plugged_in_later(simulate: Simulate) -> None:

@@ -115,6 +115,15 @@ TEST(LaneMap, EachClassGetsItsOwnLanesWithItsOwnWeight) {
   EXPECT_THAT(lanes.warnings(), ElementsAre());
 }
 
+TEST(LaneMap, ChangesTablesWhetherOrNotItHasAWarning) {
+  QosSettings qos;
+  qos.switch_port.arbitration.low = qos.ca.arbitration.low = parse_arbitration("0:1");
+  const LaneMap quiet({1, false, 0, 8}, qos);
+  EXPECT_THAT(quiet.warnings(), ElementsAre());
+  EXPECT_TRUE(quiet.changes_tables());
+  EXPECT_FALSE(LaneMap({1, false, 0, 8}, std::nullopt).changes_tables());
+}
+
 TEST(LaneMap, NamesTheSettingThatDropsRoutedTraffic) {
   QosSettings qos;
   qos.switch_port.arbitration.low = qos.ca.arbitration.low = parse_arbitration("0:1");
