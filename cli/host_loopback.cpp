@@ -109,7 +109,8 @@ Exit run_loopback(const LoopbackArguments& arguments) {
   const bool failed = std::ranges::any_of(reports, loopback::is_failure, &PortReport::outcome);
   if (!offered && !failed && !ports.empty()) {
     problems.push_back(fmt::format(
-        "no port got {}; to change the LID of an uncabled port, add --replace", describe(first)));
+        "no port got {}{}", describe(first),
+        arguments.replace ? "" : "; to change the LID of an uncabled port, add --replace"));
   }
 
   if (arguments.json) {

@@ -43,7 +43,8 @@ def test_a_drained_cable_can_be_replaced_unnoticed(simulate: Simulate, topology:
     for _ in range(2):
         sim.change(sm, 'Unlink "%s"[%d]' % near)
         assert Devices(sim).forwarding == drained.devices.forwarding
-        assert "unplugged" in osmlash(sm, "status")
+        now = status(sm.folder)
+        assert (now["drains"][0]["state"], now["down"]) == ("unplugged", [])
         sim.change(sm, 'ReLink "%s"[%d]' % near)
         assert Devices(sim).forwarding == drained.devices.forwarding
 

@@ -67,7 +67,7 @@ def test_chosen_port_and_lids(host: FakeHost) -> None:
     assert addresses(host) == [(15, 0, 15), (2, 0, 9), (0, 0, 0), (0, 0, 0)]
 
 
-@pytest.mark.parametrize("args", [[], ["--clear"], ["--replace", "--lid", "5"]])
+@pytest.mark.parametrize("args", [[], ["--clear"]])
 def test_linked_and_ethernet_ports_are_never_written(tmp_path: Path, args: list[str]) -> None:
     lid = 5 if args else 0
     host = FakeHost(tmp_path, {
@@ -75,6 +75,7 @@ def test_linked_and_ethernet_ports_are_never_written(tmp_path: Path, args: list[
         "b.1": Port(physical_state=4, lid=lid), "b.2": Port(ethernet=1, lid=lid),
         "c.1": replace(active(lid), listed_down=1)})
     assert results(host, *args) == ["linked", "linked", "linked", "ethernet", "linked"]
+    assert host.osmlash("loopback", "--replace", "--lid", "9").returncode == 1
     assert sets(host) == [0] * 5
 
 
