@@ -16,6 +16,7 @@ struct CheckRequest {
   std::string file;
   std::optional<std::string> fabric;
   unsigned port_mtu = 0;
+  unsigned port_pkeys = limits::default_port_pkeys;
   std::string opensm = OSMLASH_OPENSM_RELEASE;
   bool json = false;
   bool fix = false;
@@ -24,10 +25,12 @@ struct CheckRequest {
 qos::Subnet subnet_for(const CheckRequest& request) {
   qos::Subnet subnet;
   if (request.opensm == "3.3.24") subnet.highest_rate = qos::highest_rate_3_3_24;
+  subnet.usual_pkeys = request.port_pkeys;
   if (request.fabric) {
     const qos::Code* mtu = qos::mtus().find_amount(request.port_mtu);
-    subnet.ports =
-        qos::host_ports(read_topology_file(*request.fabric), mtu != nullptr ? mtu->number : 0);
+    const Fabric fabric = read_topology_file(*request.fabric);
+    subnet.ports = qos::host_ports(fabric, mtu != nullptr ? mtu->number : 0);
+    subnet.inventory.emplace(fabric);
   }
   return subnet;
 }
@@ -57,13 +60,17 @@ void add_check_partitions(CLI::App& app, Action& chosen) {
       command
           ->add_option(
               "--fabric", request->fabric,
-              "Also check that members' links allow them to join, by this ibnetdiscover dump")
+              "Also check that members are in this fabric, and that their links let them join")
           ->type_name("DUMP");
   command
       ->add_option("--port-mtu", request->port_mtu, "The ports' MTU, which a dump does not state")
       ->type_name("BYTES")
       ->check(CLI::IsMember({256, 512, 1024, 2048, 4096}))
       ->needs(fabric);
+  command->add_option("--port-pkeys", request->port_pkeys, "The P_Keys that a port's table holds")
+      ->type_name("N")
+      ->check(CLI::Range(1U, 65535U).description(""))
+      ->capture_default_str();
   command->add_option("--opensm", request->opensm, "The release whose rate codes are legal")
       ->type_name("RELEASE")
       ->check(CLI::IsMember({"3.3.23", "3.3.24"}))

@@ -32,6 +32,14 @@ std::optional<std::uint32_t> lane_mbps_of(std::string_view speed) {
   return found->lane_mbps;
 }
 
+std::uint32_t lane_mbps_of_signal(double gbps) {
+  constexpr double most_overhead = 1.1;
+  const auto* found = std::ranges::find_if(speeds, [&](const Speed& speed) {
+    return gbps * 1000 >= speed.lane_mbps && gbps * 1000 < speed.lane_mbps * most_overhead;
+  });
+  return found == speeds.end() ? 0 : found->lane_mbps;
+}
+
 // Each bit doubles the speed of the one before, except that FDR is faster than half of EDR.
 std::uint32_t lane_mbps_of_masks(unsigned speed, unsigned extended_speed) {
   if (extended_speed == 0) return 2'500 * std::bit_floor(speed | 1U);
@@ -56,6 +64,7 @@ void read_link_rate(const void* port_info, const void* capabilities, Port& port)
 }
 
 std::string_view speed_name_of(const Port& port) {
+  if (port.mbps == 0) return "???";
   const auto distance = [&](const Speed& speed) {
     return std::abs(std::int64_t{speed.lane_mbps} * port.width - port.mbps);
   };

@@ -13,7 +13,10 @@ namespace osmlash {
 // The nominal rate of one lane at a speed such as "EDR".
 std::optional<std::uint32_t> lane_mbps_of(std::string_view speed);
 
-// The name of the speed that is nearest to that of the port's lanes.
+// The same for a lane that signals at so many Gb/s, such as 25.78125. 0 if no speed does.
+std::uint32_t lane_mbps_of_signal(double gbps);
+
+// The name of the speed that is nearest to that of the port's lanes, or "???" if that is unknown.
 std::string_view speed_name_of(const Port& port);
 
 // The fastest speed and the greatest width in PortInfo's masks. An extended speed overrides.

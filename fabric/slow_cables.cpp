@@ -82,6 +82,7 @@ std::vector<SlowCable> find_slow_cables(const Fabric& fabric, const SwitchGraph&
 }
 
 std::string rate_name_of(const Port& port) {
+  if (port.mbps == 0) return fmt::format("{}x, speed unknown", port.width);
   return fmt::format("{}x{}", port.width, speed_name_of(port));
 }
 

@@ -20,6 +20,9 @@ inline constexpr std::string_view lanes_file = "osmlash-lanes.dump";
 inline constexpr std::string_view ibdmchk_path_sl_file = "ibdmchk.psl";
 inline constexpr std::string_view ibdmchk_sl2vl_file = "ibdmchk.slvl";
 
+// The names that the file has had, the present one first.
+std::vector<std::string_view> names_of(std::string_view file);
+
 // Gives the text of the named file, or nothing if there is no such file.
 using Source = std::function<std::optional<std::string>(std::string_view name)>;
 // `folder` is for messages only.
@@ -39,13 +42,14 @@ struct Routing {
 // Finds what a file names by GUID, or throws at the current line.
 class GuidIndex {
  public:
-  explicit GuidIndex(const Fabric& fabric);
+  explicit GuidIndex(const Fabric& fabric, std::string_view cabling_file = subnet_file);
   NodeId node(const Lines& lines, std::optional<std::uint64_t> guid) const;
   NodeId switch_node(const Lines& lines, std::optional<std::uint64_t> guid) const;
   std::optional<PortRef> end_port(Guid guid) const;
 
  private:
   const Fabric& fabric_;
+  std::string_view cabling_file_;
   std::map<Guid, NodeId> nodes_;
   std::map<Guid, PortRef> end_ports_;
 };
@@ -53,9 +57,14 @@ class GuidIndex {
 Fabric read_subnet(Lines lines);
 void write_subnet(std::ostream& out, const Routing& routing);
 
-// Takes either form of the forwarding tables. No file states the LMC, so this also sets that, from
-// the LIDs that are routed.
-void read_forwarding(Lines lines, RoutingDumps& dumps);
+// The file that the fabric came from.
+struct Cabling {
+  std::string_view file = subnet_file;
+  bool states_lmc = false;  // else it follows from the LIDs that are routed
+};
+
+// Takes any form of the forwarding tables.
+void read_forwarding(Lines lines, const Cabling& cabling, RoutingDumps& dumps);
 void write_lfts(std::ostream& out, const Routing& routing);
 void write_fdbs(std::ostream& out, const Routing& routing);
 

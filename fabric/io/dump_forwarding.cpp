@@ -3,6 +3,9 @@
 //   opensm-lfts.dump   Unicast lids [0-9] of switch Lid 3 guid 0x0002c90300001000 ('name'):
 //                      0x0004 001 # Channel Adapter portguid 0x0002c90300002001: 'name'
 //                      9 lids dumped
+//   ibroute, dump_fts  Unicast lids [0x0-0x9] of switch Lid 3 guid 0x0002c90300001000 (name):
+//                      0x0004 001 : (Channel Adapter portguid 0x0002c90300002001: 'name')
+//                      9 valid lids dumped
 //   opensm.fdbs        dump_ucast_routes: Switch 0x0002c90300001000
 //                      0x0004 : 001  : 01   : yes
 //   opensm.mcfdbs      Switch 0x0002c90300001000
@@ -23,10 +26,12 @@ constexpr std::size_t lid_space = limits::max_unicast_lid + 1;
 struct SwitchTables {
   std::map<NodeId, IdVector<Lid, PortNumber>> by_switch;
   std::vector<bool> is_routed = std::vector<bool>(lid_space);
+  std::map<Lid, Guid> stated_owners;
+  std::size_t stated_top = 0;
 };
 
 void read_entry(const Lines& lines, Scanner line, IdVector<Lid, PortNumber>& table,
-                std::vector<bool>& is_routed) {
+                SwitchTables& tables) {
   const std::size_t lid = lines.expect(line.hex(), "the LID", limits::max_unicast_lid);
   line.take(":");
   if (line.take("UNREACHABLE")) return;
@@ -37,21 +42,31 @@ void read_entry(const Lines& lines, Scanner line, IdVector<Lid, PortNumber>& tab
   if (port == no_port || line.take("# unknown node")) return;
   if (table.size() <= lid) table.resize(lid + 1, no_port);
   table.at(lid) = port;
-  is_routed[lid] = true;
+  if (!tables.is_routed[lid] && line.until("portguid")) {
+    if (const auto guid = line.hex()) tables.stated_owners[static_cast<Lid>(lid)] = Guid{*guid};
+  }
+  tables.is_routed[lid] = true;
 }
 
-SwitchTables read_switch_tables(Lines& lines, const Fabric& fabric) {
-  const GuidIndex index(fabric);
+SwitchTables read_switch_tables(Lines& lines, const GuidIndex& index) {
   SwitchTables tables;
   IdVector<Lid, PortNumber>* table = nullptr;
   bool awaits_last_line = false;
+  bool in_multicast = false;
   while (auto line = lines.next()) {
     if (line->take("0x")) {
+      if (in_multicast) continue;
       if (table == nullptr) throw lines.error("an entry comes before any switch");
-      read_entry(lines, *line, *table, tables.is_routed);
-    } else if (line->take("Unicast lids") && line->until(" guid ")) {
-      table = &tables.by_switch[index.switch_node(lines, line->hex())];
+      read_entry(lines, *line, *table, tables);
+    } else if (line->take("Unicast lids")) {
+      if (awaits_last_line) throw lines.error("the table before this one is cut short");
+      if (line->until("-")) tables.stated_top = line->number().value_or(0);
+      const auto guid = line->until("guid") ? line->hex() : std::nullopt;
+      table = &tables.by_switch[index.switch_node(lines, guid)];
       awaits_last_line = true;
+      in_multicast = false;
+    } else if (line->take("Multicast mlids")) {
+      in_multicast = true;
     } else if (line->until("dump_ucast_routes: Switch ")) {
       table = &tables.by_switch[index.switch_node(lines, line->hex())];
     } else if (line->until("lids dumped")) {
@@ -60,6 +75,29 @@ SwitchTables read_switch_tables(Lines& lines, const Fabric& fabric) {
   }
   if (awaits_last_line) throw lines.error("the file is cut short in a switch's table");
   return tables;
+}
+
+// What makes routes seem lost although the switches have them.
+void note_doubts(const SwitchTables& tables, const GuidIndex& index, const Cabling& cabling, RoutingDumps& dumps) {
+  constexpr std::size_t block_size = 64;
+  std::size_t moved = 0;
+  for (const Endpoint& end : dumps.graph.endpoints) {
+    const auto stated = tables.stated_owners.find(end.base_lid);
+    if (stated != tables.stated_owners.end() && index.end_port(stated->second).value_or(end.port) != end.port) {
+      ++moved;
+    }
+    const std::size_t lid = raw(end.base_lid);
+    if (lid != tables.stated_top || lid % block_size != 0 || tables.is_routed[lid]) continue;
+    dumps.not_checked.push_back(fmt::format(
+        "No table lists LID {}, so its routes count as lost. dump_fts and ibroute can leave out the "
+        "highest LID if it is a multiple of {}.",
+        lid, block_size));
+  }
+  if (moved == 0) return;
+  dumps.not_checked.push_back(
+      fmt::format("The tables may be from another sweep than {}: they give {} of its LIDs to other "
+                  "ports.",
+                  cabling.file, moved));
 }
 
 // A port's block of LIDs doubles for as long as the added half is routed and is nobody else's.
@@ -100,13 +138,18 @@ void for_each_entry(const Routing& routing, SwitchId sw, Write write) {
 
 }  // namespace
 
-void read_forwarding(Lines lines, RoutingDumps& dumps) {
+void read_forwarding(Lines lines, const Cabling& cabling, RoutingDumps& dumps) {
   if (dumps.graph.switches.size() > limits::max_switches) {
     throw lines.error(1, fmt::format("the limit is {} switches", limits::max_switches));
   }
-  const SwitchTables tables = read_switch_tables(lines, dumps.fabric);
-  infer_lmc(dumps.fabric, tables.is_routed);
+  const GuidIndex index(dumps.fabric, cabling.file);
+  const SwitchTables tables = read_switch_tables(lines, index);
+  if (tables.by_switch.empty() && !dumps.graph.switches.empty()) {
+    throw lines.error(1, "no switch has a table; expected the output of dump_fts or ibroute, or OpenSM's dump");
+  }
+  if (!cabling.states_lmc) infer_lmc(dumps.fabric, tables.is_routed);
   dumps.graph = SwitchGraph(dumps.fabric);
+  note_doubts(tables, index, cabling, dumps);
   dumps.tables.forwarding = ForwardingTables(dumps.graph);
   for (const SwitchId id : dumps.graph.switches.ids()) {
     const Switch& sw = dumps.graph.switches[id];
@@ -116,7 +159,7 @@ void read_forwarding(Lines lines, RoutingDumps& dumps) {
           std::max<std::size_t>(1, lines.number()),
           fmt::format("switch {:#018x} has no table: the file is cut short or is from another "
                       "sweep than {}",
-                      raw(sw.guid), subnet_file));
+                      raw(sw.guid), cabling.file));
     }
     for (const Lid lid : IdRange<Lid>(0, std::min(found->second.size(), dumps.graph.lid_limit))) {
       dumps.tables.forwarding.at(id, lid) = found->second[lid];

@@ -1,4 +1,4 @@
-// opensm-subnet.lst has a line for each end of each cable:
+// opensm-subnet.lst has a line for each end of each cable, or from some tools for one end:
 //
 //   { CA Ports:01 SystemGUID:... NodeGUID:... PortGUID:... VenID:... DevID:... Rev:... {name}
 //   LID:0004 PN:01 } { SW Ports:24 ... {name} LID:0003 PN:0A } PHY=4x LOG=ACT SPD=25
@@ -8,54 +8,53 @@
 #include "base/text.h"
 #include "fabric/io/dump_formats.h"
 #include "fabric/io/fabric_draft.h"
+#include "fabric/io/port_list.h"
+#include "fabric/io/topology_formats.h"
 #include "fabric/link_rate.h"
 
-namespace osmlash::dump {
+namespace osmlash {
+namespace dump {
 namespace {
 
-struct End {
-  NodeKind kind{};
-  unsigned highest_port = 0;
-  Guid node_guid{};
-  Guid port_guid{};
-  std::string_view name;
-  Lid lid{};
-  PortNumber port{};
-
-  std::string id() const { return fmt::format("{:#018x}", raw(node_guid)); }
-};
-
-End take_end(const Lines& lines, Scanner& line) {
+ListedPort take_end(const Lines& lines, Scanner& line) {
   const auto field = [&](std::string_view key, std::uint64_t highest = UINT64_MAX) {
     return lines.expect(line.until(key) && line.take(":") ? line.hex() : std::nullopt, key,
                         highest);
   };
-  End end;
+  ListedPort end;
   line.take("{");
   end.kind = line.take("SW") ? NodeKind::Switch : line.take("Rt") ? NodeKind::Router : NodeKind::Ca;
   end.highest_port = static_cast<unsigned>(field("Ports", limits::max_port));
   end.node_guid = Guid{field("NodeGUID")};
-  end.port_guid = Guid{field("PortGUID")};
+  end.guid = Guid{field("PortGUID")};
   line.until("{");
   const auto name = line.until("} LID:");
   end.name = name.value_or("");
   end.lid = unicast_lid_or_none(lines.expect(name ? line.hex() : std::nullopt, "LID"));
-  end.port = static_cast<PortNumber>(field("PN", end.highest_port));
+  end.number = static_cast<PortNumber>(field("PN", end.highest_port));
   line.take("}");
   return end;
 }
 
-void take_rate(Scanner& line, CableEnd& cable) {
+std::uint32_t lane_mbps_in(Scanner line) {
+  if (!line.until("SPD=")) return 0;
+  if (line.take("2.5")) return 2'500;
+  const auto gbps = line.decimal();
+  return gbps ? lane_mbps_of_signal(static_cast<double>(*gbps))
+              : lane_mbps_of(line.word()).value_or(0);
+}
+
+PortLine read_cable(const Lines& lines, Scanner line) {
+  PortLine cable(lines);
+  cable.near = take_end(lines, line);
+  cable.far = take_end(lines, line);
   const auto width = line.take("PHY=") ? line.decimal() : std::nullopt;
   if (width && is_link_width(*width)) cable.width = static_cast<std::uint8_t>(*width);
-  if (!line.until("SPD=")) return;
-  if (line.take("2.5")) {
-    cable.lane_mbps = 2'500;
-  } else if (const auto gbps = line.decimal(); gbps && *gbps > 0 && *gbps <= 1000) {
-    cable.lane_mbps = static_cast<std::uint32_t>(*gbps * 1000);
-  } else {
-    cable.lane_mbps = lane_mbps_of(line.word());
+  cable.lane_mbps = lane_mbps_in(line);
+  if (lines.is_unfinished() && cable.lane_mbps == 0U) {
+    throw lines.error("the file is cut short in this line");
   }
+  return cable;
 }
 
 std::string format_end(const Fabric& fabric, PortRef at) {
@@ -72,21 +71,7 @@ std::string format_end(const Fabric& fabric, PortRef at) {
 }  // namespace
 
 Fabric read_subnet(Lines lines) {
-  FabricDraft draft(lines);
-  while (auto line = lines.next()) {
-    if (!line->rest().starts_with('{')) continue;
-    const End near = take_end(lines, *line);
-    const End far = take_end(lines, *line);
-    auto node = draft.find(near.id());
-    if (!node) {
-      node = draft.add_node(near.id(), near.kind, near.node_guid, near.name, near.highest_port);
-    }
-    CableEnd cable{{*node, near.port}, far.id(), far.port, {}, {}, {}};
-    take_rate(*line, cable);
-    draft.set_address(cable.at, near.port_guid, near.lid);
-    draft.add_cable_end(std::move(cable));
-  }
-  Fabric fabric = draft.finish();
+  Fabric fabric = topology::read_subnet_list(lines);
   if (fabric.nodes.empty()) throw lines.error(1, "no cable is listed");
   return fabric;
 }
@@ -104,4 +89,18 @@ void write_subnet(std::ostream& out, const Routing& routing) {
   }
 }
 
-}  // namespace osmlash::dump
+}  // namespace dump
+
+Fabric topology::read_subnet_list(Lines lines) {
+  PortList list;
+  while (auto line = lines.next()) {
+    Scanner start = *line;
+    if (start.take("{") && (!list.lines.empty() || start.until("Ports:"))) {
+      list.add(dump::read_cable(lines, *line));
+    }
+  }
+  list.add_missing_ends();
+  return list.fabric();
+}
+
+}  // namespace osmlash

@@ -11,6 +11,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "fabric/io/dump_formats.h"
+#include "fabric/io/topology_formats.h"
 
 namespace osmlash {
 namespace {
@@ -49,10 +50,11 @@ class FolderReader {
   RoutingDumps read() {
     if (!open(dump::subnet_file)) throw missing(dump::subnet_file);
     RoutingDumps dumps(dump::read_subnet(lines()));
+    const std::string cabling = path_;
     if (!open(dump::lfts_file) && !open(dump::fdbs_file)) {
       throw missing(fmt::format("{} or {}", dump::lfts_file, dump::fdbs_file));
     }
-    dump::read_forwarding(lines(), dumps);
+    dump::read_forwarding(lines(), {cabling}, dumps);
 
     dumps.has_multicast = open(dump::mcfdbs_file);
     if (dumps.has_multicast) {
@@ -95,10 +97,14 @@ class FolderReader {
   }
 
   bool open(std::string_view name) {
-    path_ = (folder_ / name).string();
-    auto text = source_(name);
-    text_ = text ? std::move(*text) : std::string();
-    return text.has_value();
+    for (const std::string_view spelling : dump::names_of(name)) {
+      auto text = source_(spelling);
+      if (!text) continue;
+      path_ = (folder_ / spelling).string();
+      text_ = std::move(*text);
+      return true;
+    }
+    return false;
   }
   Lines lines() const { return {text_, path_}; }
 
@@ -115,26 +121,43 @@ class FolderReader {
   std::string text_;
 };
 
+// Empty if the folder has the file under none of its names.
+std::string_view name_in(const fs::path& folder, std::string_view file) {
+  for (const std::string_view name : dump::names_of(file)) {
+    if (fs::exists(folder / name)) return name;
+  }
+  return {};
+}
+
 // OpenSM rewrites the cabling after every sweep, but the tables only while routing dumps are on.
 void note_old_tables(const fs::path& folder, RoutingDumps& dumps) {
-  const auto name = fs::exists(folder / dump::lfts_file) ? dump::lfts_file : dump::fdbs_file;
-  const auto age =
-      fs::last_write_time(folder / dump::subnet_file) - fs::last_write_time(folder / name);
+  const auto cabling = name_in(folder, dump::subnet_file);
+  auto name = name_in(folder, dump::lfts_file);
+  if (name.empty()) name = name_in(folder, dump::fdbs_file);
+  const auto age = fs::last_write_time(folder / cabling) - fs::last_write_time(folder / name);
   if (age <= std::chrono::seconds(limits::max_dump_age_gap_seconds)) return;
   dumps.not_checked.push_back(
       fmt::format("The tables in force may not be the ones checked: {} is much older than {}.",
-                  name, dump::subnet_file));
+                  name, cabling));
 }
 
 }  // namespace
 
 namespace dump {
 
+std::vector<std::string_view> names_of(std::string_view file) {
+  if (file == subnet_file) return {file, "osm-subnet.lst", "subnet.lst"};
+  if (file == fdbs_file) return {file, "osm.fdbs"};
+  if (file == mcfdbs_file) return {file, "osm.mcfdbs"};
+  return {file};
+}
+
 bool has_cable(const Node& node) {
   return std::ranges::any_of(node.ports, [](const Port& port) { return port.peer.has_value(); });
 }
 
-GuidIndex::GuidIndex(const Fabric& fabric) : fabric_(fabric) {
+GuidIndex::GuidIndex(const Fabric& fabric, std::string_view cabling_file)
+    : fabric_(fabric), cabling_file_(cabling_file) {
   for (const NodeId id : fabric.nodes.ids()) {
     const Node& node = fabric.nodes[id];
     nodes_[node.guid] = id;
@@ -150,10 +173,12 @@ NodeId GuidIndex::node(const Lines& lines, std::optional<std::uint64_t> guid) co
   const std::uint64_t value = lines.expect(guid, "the GUID");
   const auto found = nodes_.find(Guid{value});
   if (found != nodes_.end()) return found->second;
+  // Some formats know a node only by the GUID of a port.
+  if (const auto port = end_port(Guid{value})) return port->node;
   throw lines.error(
       fmt::format("{:#018x} is not in {}: that file is cut short or is from another "
                   "sweep",
-                  value, subnet_file));
+                  value, cabling_file_));
 }
 
 NodeId GuidIndex::switch_node(const Lines& lines, std::optional<std::uint64_t> guid) const {
@@ -184,6 +209,19 @@ RoutingDumps read_routing_dumps(const fs::path& folder) {
   };
   RoutingDumps dumps = dump::parse_folder(source, folder);
   note_old_tables(folder, dumps);
+  return dumps;
+}
+
+RoutingDumps parse_fabric_and_tables(std::string_view fabric, std::string_view fabric_name,
+                                     std::string_view tables, std::string_view tables_name) {
+  topology::Reading cabling = topology::read_any(fabric, fabric_name);
+  RoutingDumps dumps(std::move(cabling.fabric));
+  const std::string shown = as_displayed(tables);
+  dump::read_forwarding({shown, tables_name}, {fabric_name, cabling.states_lmc}, dumps);
+  dumps.not_checked.emplace_back(
+      "Path SLs, SL2VL tables and multicast are not checked, since only unicast forwarding tables "
+      "were read. All traffic is taken to be on SL 0 and VL 0, so a routing that keeps paths apart "
+      "on several VLs can show a loop that it does not have.");
   return dumps;
 }
 

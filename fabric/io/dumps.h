@@ -23,6 +23,11 @@ struct RoutingDumps : RoutedFabric {
 // std::runtime_error if the cabling or the forwarding tables are missing, or a file is damaged.
 RoutingDumps read_routing_dumps(const std::filesystem::path& folder);
 
+// A fabric in any form that parse_topology takes, and the output of dump_fts, or of ibroute for
+// each switch. The names are for messages. Throws std::runtime_error.
+RoutingDumps parse_fabric_and_tables(std::string_view fabric, std::string_view fabric_name,
+                                     std::string_view tables, std::string_view tables_name);
+
 // Writes all that ibdmchk, `opensm -R file` and read_routing_dumps need, and creates the folder if
 // need be. Throws std::runtime_error.
 void write_routing_dumps(const std::filesystem::path& folder, const Fabric& fabric,

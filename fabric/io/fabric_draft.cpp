@@ -2,25 +2,32 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/limits.h"
+#include "fabric/link_rate.h"
 
 namespace osmlash {
 namespace {
 
-constexpr std::string_view incomplete = "the file is cut short or lists the cable at one end only";
+constexpr std::string_view incomplete = "the file is cut short or lists this cable at one end only";
 
 std::uint64_t key_of(PortRef at) { return std::uint64_t{raw(at.node)} << 8U | raw(at.port); }
 
-// A link runs at what both of its ends can do.
+// A link runs at what both of its ends can do. An end that says 0 does not know.
 template <class T>
 T agreed(std::optional<T> here, std::optional<T> there, T unstated) {
-  if (here && there) return std::min(*here, *there);
+  if (here && there) return *here == 0 || (*there != 0 && *there < *here) ? *there : *here;
   return here.value_or(there.value_or(unstated));
 }
 
 }  // namespace
+
+void take_link_rate(Scanner& line, std::optional<std::uint8_t>& width,
+                    std::optional<std::uint32_t>& lane_mbps) {
+  const auto lanes = line.decimal();
+  if (!lanes || !line.take("x")) return;
+  if (is_link_width(*lanes)) width = static_cast<std::uint8_t>(*lanes);
+  lane_mbps = lane_mbps_of(line.word()).value_or(0);
+}
 
 Lid unicast_lid_or_none(std::uint64_t value) {
   return static_cast<Lid>(value <= limits::max_unicast_lid ? value : 0);
@@ -107,7 +114,7 @@ void FabricDraft::settle(const Stated& stated) {
                                                 label(end.at), label(far), other.line));
   }
   // The speed ends the line, so without it the LID before it may have lost digits.
-  if (stated.unfinished && !end.lane_mbps && other.end.lane_mbps) {
+  if (stated.unfinished && end.lane_mbps.value_or(0) == 0 && other.end.lane_mbps.value_or(0) != 0) {
     throw lines_.error(stated.line, "the file is cut short in this line");
   }
   const Port usual;

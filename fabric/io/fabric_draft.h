@@ -17,7 +17,7 @@ struct CableEnd {
   std::string peer_id;
   PortNumber peer_port{};
   std::optional<std::uint8_t> width;
-  std::optional<std::uint32_t> lane_mbps;
+  std::optional<std::uint32_t> lane_mbps;  // 0: stated, but not as a speed that we know
   std::optional<std::uint8_t> data_vls;
 };
 
@@ -60,6 +60,10 @@ class FabricDraft {
   std::unordered_map<std::uint64_t, std::size_t> end_at_;  // from the port to its place in ends_
   std::size_t port_count_ = 0;
 };
+
+// Takes "4xEDR" or "4x EDR", if that comes next.
+void take_link_rate(Scanner& line, std::optional<std::uint8_t>& width,
+                    std::optional<std::uint32_t>& lane_mbps);
 
 // A LID that is not unicast stands for none.
 Lid unicast_lid_or_none(std::uint64_t value);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <string_view>
 #include <unordered_map>
 
@@ -10,24 +11,49 @@
 #include "fabric/io/scanner.h"
 
 namespace osmlash {
+namespace {
+
+std::optional<Guid> take_mapped_guid(Scanner& line) {
+  const std::string_view text = line.rest();
+  const std::string word(text.substr(0, text.find_first_of(" \t#\"")));
+  char* end = nullptr;
+  const Guid guid{std::strtoull(word.c_str(), &end, 0)};
+  if (word.empty() || end != word.c_str() + word.size()) return std::nullopt;
+  line.take(word);
+  return guid;
+}
+
+// What follows the closing quote does not count. Without quotes, a name runs up to a comment.
+std::string_view mapped_name(Scanner line) {
+  if (line.take("\"")) {
+    if (const auto quoted = line.until("\"")) return *quoted;
+  }
+  const std::string_view name = line.rest().substr(0, line.rest().find_first_of("\"#"));
+  return name.substr(0, name.find_last_not_of(" \t") + 1);
+}
+
+}  // namespace
 
 NodeNameMap::NodeNameMap(std::filesystem::path path) {
   if (path.empty()) {
     std::error_code ignored;
     if (!std::filesystem::exists(path = default_path, ignored)) return;
   }
-  const std::string text = read_file(path, limits::max_name_map_bytes);
-  Lines lines(text, path.native());
+  read(read_file(path, limits::max_name_map_bytes), path.native());
+}
+
+// libosmcomp's reader drops the whole map at one bad line, and does not say which line that is.
+void NodeNameMap::read(std::string_view text, std::string_view file_name) {
+  const std::string shown = as_displayed(text);
+  Lines lines(shown, file_name);
   while (auto line = lines.next()) {
     if (line->rest().empty() || line->take("#")) continue;
-    const auto guid = line->number();
-    const bool quoted = line->take("\"");
-    const auto name = quoted ? line->until("\"") : line->word();
-    const bool ends = line->rest().empty() || line->take("#");
-    if (!guid || !name || (!quoted && name->empty()) || !ends) {
-      throw lines.error("write each line as 0xGUID \"name\"");
+    if (const auto guid = take_mapped_guid(*line)) {
+      const std::string_view name = mapped_name(*line);
+      if (!name.empty()) names_.emplace(*guid, name);  // the first line for a GUID wins
+    } else if (warnings_.size() < limits::max_examples) {
+      warnings_.emplace_back(lines.error("this line is skipped; write 0xGUID \"name\"").what());
     }
-    names_.emplace(Guid{*guid}, *name);  // the first line for a GUID wins, as in the diagnostics
   }
 }
 

@@ -17,11 +17,17 @@ class NodeNameMap {
 
   // An empty path stands for the default file, which need not exist. Throws std::runtime_error.
   explicit NodeNameMap(std::filesystem::path path);
+  // A line that does not start with a GUID is skipped, with a warning.
+  NodeNameMap(std::string_view text, std::string_view file_name) { read(text, file_name); }
 
   void rename_nodes(Fabric& fabric) const;
+  const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
+  void read(std::string_view text, std::string_view file_name);
+
   std::map<Guid, std::string> names_;
+  std::vector<std::string> warnings_;
 };
 
 std::string hex_of(Guid guid);

@@ -18,6 +18,15 @@ std::optional<Guid> parse_guid(std::string_view text) {
   return value && scanner.rest().empty() ? std::optional(Guid{*value}) : std::nullopt;
 }
 
+std::optional<NodeId> node_with_port(const Fabric& fabric, Guid guid) {
+  for (const NodeId id : fabric.nodes.ids()) {
+    for (const Port& port : fabric.nodes[id].ports) {
+      if (port.peer && port.guid == guid && guid != Guid{}) return id;
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<NodeId> find_node(const Fabric& fabric, std::string_view text) {
   if (text.size() > 1 && text.starts_with('"') && text.ends_with('"')) {
     text = text.substr(1, text.size() - 2);
@@ -34,7 +43,7 @@ std::optional<NodeId> find_node(const Fabric& fabric, std::string_view text) {
     }
     found = id;
   }
-  return found;
+  return found || !guid ? found : node_with_port(fabric, *guid);
 }
 
 }  // namespace

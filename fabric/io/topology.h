@@ -1,4 +1,5 @@
-// Fabrics as text: the output of ibnetdiscover, its port list (-p), and ibsim's short form.
+// Fabrics as text: the output of ibnetdiscover (also with -p) or iblinkinfo, opensm-subnet.lst, and
+// ibsim's short form.
 #pragma once
 
 #include <filesystem>

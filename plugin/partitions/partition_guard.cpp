@@ -28,7 +28,8 @@ qos::HostPort host_port_of(const osm_port_t& port) {
   return {Guid{cl_ntoh64(port.guid)},
           node.node_info.node_type == IB_NODE_TYPE_ROUTER ? NodeKind::Router : NodeKind::Ca,
           node.print_desc != nullptr ? node.print_desc : "",
-          ib_port_info_compute_rate(&info, extended ? 1 : 0), mtu};
+          ib_port_info_compute_rate(&info, extended ? 1 : 0), mtu,
+          cl_ntoh16(node.node_info.partition_cap)};
 }
 
 qos::Subnet subnet_of(osm_opensm_t& osm) {
@@ -39,7 +40,9 @@ qos::Subnet subnet_of(osm_opensm_t& osm) {
     // Ports that this sweep did not find are still in the table.
     if (port->discovery_count == 0 || port->p_physp == nullptr) continue;
     if (port->p_node->node_info.node_type == IB_NODE_TYPE_SWITCH) continue;
-    subnet.ports.push_back(host_port_of(*port));
+    qos::HostPort host = host_port_of(*port);
+    if (Node{host.kind, {}, host.node_name, {}}.is_aggregation_node()) continue;
+    subnet.ports.push_back(std::move(host));
   }
   for (const osm_prtn_t* partition : items_of<osm_prtn_t>(osm.subn.prtn_pkey_tbl)) {
     subnet.partitions_in_force[qos::PKey{cl_ntoh16(partition->pkey)}] = partition->name;

@@ -5,14 +5,14 @@
 namespace osmlash::qos {
 
 void Tally::add(unsigned code, Share share) {
-  if (scale_->find(code) == nullptr) return;
-  Share& mine = shares_[code];
+  Share& mine = scale_->find(code) != nullptr ? shares_[code] : unknown_;
   mine.count += share.count;
   if (mine.example == nullptr) mine.example = share.example;
 }
 
 void Tally::add(const Tally& other) {
   for (const auto& [code, share] : other.shares_) add(code, share);
+  add(0, other.unknown_);
 }
 
 std::size_t Tally::total() const {

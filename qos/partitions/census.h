@@ -9,7 +9,7 @@
 
 namespace osmlash::qos {
 
-// Ports by their code on one scale. Ports whose code is unknown are not counted.
+// Ports by their code on one scale. Ports whose code is unknown are kept apart.
 class Tally {
  public:
   struct Share {
@@ -27,10 +27,12 @@ class Tally {
   // The highest code up to `wanted` at which every port can join.
   unsigned within_reach(unsigned wanted) const;
   const HostPort& example(unsigned code) const { return *shares_.at(code).example; }
+  const Share& unknown() const { return unknown_; }
 
  private:
   const Scale* scale_;
   std::map<unsigned, Share> shares_;
+  Share unknown_;
 };
 
 struct Links {

@@ -129,8 +129,19 @@ class CodeCheck {
     return fmt::format("; {} is {}", scale_.meaning(other->number), scale_.setting(other->number));
   }
 
+  void note_unknown_speeds(unsigned code, std::string_view where) {
+    const auto [count, port] = members_.unknown();
+    if (!is_rate() || count == 0 || code == scale_.codes.front().number) return;
+    findings_.warn("unknown-speed", where,
+                   fmt::format("the link speed of {} of {} members is unknown, such as port {:#018x} "
+                               "of \"{}\", so whether they can join at {} is not checked",
+                               count, count + members_.total(), raw(port->guid),
+                               printable(port->node_name), scale_.meaning(code)));
+  }
+
   void check_reach(const CodeSetting& setting, std::string_view owner) {
     const std::string_view where = setting.written ? setting.written->whole : owner;
+    note_unknown_speeds(setting.code, where);
     const std::string aside = other_reading(setting);
     const std::size_t excluded = members_.count_below(setting.code);
     if (excluded == 0 && (aside.empty() || members_.total() > 0)) return;

@@ -45,6 +45,11 @@ struct GroupLine {
   GroupFlags flags;
 };
 
+struct NamedPort {
+  Guid guid{};
+  std::string_view where;
+};
+
 struct Definition {
   std::string_view where;  // NAME=PKEY
   std::string_view name;
@@ -55,6 +60,7 @@ struct Definition {
   Membership default_membership = Membership::Limited;
   GroupFlags flags;
   std::vector<Member> members;  // a later one overrides an earlier
+  std::vector<NamedPort> named_ports;  // those of the members that are GUIDs
   std::vector<GroupLine> groups;
 
   bool states_pkey() const { return (written_pkey & raw(default_pkey)) != 0; }

@@ -35,6 +35,18 @@ bool is_plainly_a_header(std::string_view text) {
          header.find("mgid") == std::string_view::npos;
 }
 
+std::string why_no_member(std::string_view name) {
+  const std::string hint = spelling_hint(
+      name, {"ALL", "ALL_CAS", "ALL_VCAS", "ALL_SWITCHES", "ALL_ROUTERS", "SELF", "mgid"});
+  if (hint.find("ALL_VCAS") != std::string::npos) {
+    return ": ALL_VCAS is a keyword of NVIDIA's subnet manager, for virtual ports, that OpenSM "
+           "lacks; remove it, or list the port GUIDs that are meant";
+  }
+  if (!hint.empty()) return hint;
+  return "; write port GUIDs (0x...), ALL, ALL_CAS, ALL_SWITCHES, ALL_ROUTERS or SELF, with commas "
+         "between them and ';' after the last";
+}
+
 class Reader {
  public:
   explicit Reader(Findings& findings) : findings_(findings) {}
@@ -152,19 +164,14 @@ class Reader {
     if (std::string_view("NONE").starts_with(entry.name)) return;
     std::optional<Member> member = member_named(entry.name);
     if (!member) {
-      const std::string hint = spelling_hint(
-          entry.name, {"ALL", "ALL_CAS", "ALL_SWITCHES", "ALL_ROUTERS", "SELF", "mgid"});
-      return reject(entry.name,
-                    fmt::format("{} is not a member{}", in_quotes(entry.name),
-                                hint.empty() ? "; write port GUIDs (0x...), ALL, ALL_CAS, "
-                                               "ALL_SWITCHES, ALL_ROUTERS or SELF, with commas "
-                                               "between them and ';' after the last"
-                                             : hint));
+      return reject(entry.name, fmt::format("{} is not a member{}", in_quotes(entry.name),
+                                            why_no_member(entry.name)));
     }
     member->membership = entry.value ? read_membership(entry, Membership::Limited, findings_)
                                      : current_.default_membership;
     member->index0 = current_.index0;
     current_.members.push_back(*member);
+    if (member->ports == Ports::One) current_.named_ports.push_back({member->guid, entry.name});
   }
 
   void read_group(const Entry& entry, std::optional<std::string_view> flags) {

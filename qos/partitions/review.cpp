@@ -6,6 +6,7 @@
 
 #include "base/limits.h"
 #include "qos/partitions/code_check.h"
+#include "qos/partitions/member_check.h"
 #include "qos/partitions/plain_text.h"
 #include "qos/partitions/reader.h"
 #include "qos/partitions/writer.h"
@@ -69,6 +70,7 @@ Review review(std::string_view bytes, const Subnet& subnet) {
   Review result;
   result.partitions = merge_partitions(definitions.sound);
   check_codes(definitions.sound, result.partitions, subnet, findings);
+  check_members(definitions.sound, result.partitions, subnet, findings);
   result.groups = make_groups(definitions.sound, findings);
   result.for_opensm = write_for_opensm(definitions.sound);
 

@@ -21,7 +21,8 @@ LinkLoads::LinkLoads(const Network& network, Senders senders)
   std::uint32_t fastest = 1;
   for (const Link& link : graph.links) fastest = std::max(fastest, link.mbps);
   for (const LinkId link : graph.links.ids()) {
-    const std::uint32_t mbps = std::max(1U, graph.links[link].mbps);
+    const std::uint32_t known = graph.links[link].mbps;
+    const std::uint32_t mbps = known != 0 ? known : fastest;
     slowness_[link] = static_cast<float>(fastest) / static_cast<float>(mbps);
   }
   float senders_per_host = 1;

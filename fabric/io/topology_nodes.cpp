@@ -5,21 +5,16 @@
 //   Ca 2 "H-0002c90300002000"   # "host"
 //   [1](2c90300002001)  "S-0002c90300001000"[1]   # lid 4 lmc 0 "leaf" lid 3 4xEDR
 //
-// ibsim's short form is the same without GUIDs and comments. The port list has one line per port:
-//
-//   CA  4  1 0x0002c90300002001 4x EDR - SW  3  1 0x0002c90300001000 ( 'host' - 'leaf' )
-#include <fmt/core.h>
-
+// ibsim's short form is the same without GUIDs and comments.
 #include <algorithm>
 #include <array>
 
-#include "base/files.h"
 #include "base/limits.h"
 #include "fabric/io/fabric_draft.h"
-#include "fabric/io/topology.h"
+#include "fabric/io/topology_formats.h"
 #include "fabric/link_rate.h"
 
-namespace osmlash {
+namespace osmlash::topology {
 namespace {
 
 using Keyword = std::pair<std::string_view, NodeKind>;
@@ -31,8 +26,6 @@ constexpr std::array<Keyword, 4> guid_settings{{{"switchguid", NodeKind::Switch}
                                                 {"caguid", NodeKind::Ca},
                                                 {"hcaguid", NodeKind::Ca},
                                                 {"rtguid", NodeKind::Router}}};
-constexpr std::array<Keyword, 3> port_list_kinds{
-    {{"SW", NodeKind::Switch}, {"CA", NodeKind::Ca}, {"RT", NodeKind::Router}}};
 
 template <std::size_t count>
 std::optional<NodeKind> take_kind(Scanner& line, const std::array<Keyword, count>& keywords) {
@@ -62,14 +55,6 @@ std::optional<Guid> guid_in(std::string_view id) {
   return Guid{*guid};
 }
 
-// Takes "4xEDR" or "4x EDR". A width or speed that ibnetdiscover could not name stays unstated.
-void take_rate(Scanner& line, CableEnd& end) {
-  const auto width = line.decimal();
-  if (!width || !line.take("x")) return;
-  if (is_link_width(*width)) end.width = static_cast<std::uint8_t>(*width);
-  end.lane_mbps = lane_mbps_of(line.word());
-}
-
 // "s=4 w=2 v=4" holds PortInfo's codes for speed, width and VLCap, and ibsim adds "e=" for the
 // extended speed. In ibsim each is a mask of what is enabled.
 void read_link_words(Scanner line, CableEnd& end) {
@@ -79,7 +64,7 @@ void read_link_words(Scanner line, CableEnd& end) {
   while (!line.rest().empty()) {
     Scanner word(line.word());
     const auto key = word.until("=");
-    if (!key) take_rate(word, end);
+    if (!key) take_link_rate(word, end.width, end.lane_mbps);
     const auto code = static_cast<unsigned>(word.number().value_or(0) & 31U);
     if (key == "v" && code != 0) end.data_vls = data_vls_of_code(code);
     if (key == "s") speed = code;
@@ -90,24 +75,18 @@ void read_link_words(Scanner line, CableEnd& end) {
   if (!end.lane_mbps && speed + extended != 0) end.lane_mbps = lane_mbps_of_masks(speed, extended);
 }
 
-class TopologyReader {
+class NodeReader {
  public:
-  TopologyReader(std::string_view text, std::string_view file_name) : lines_(text, file_name) {}
+  explicit NodeReader(const Lines& lines) : lines_(lines) {}
 
   Fabric read() {
     while (const auto line = lines_.next()) {
-      if (read_port(*line) || read_heading(*line) || read_setting(*line) || read_listed(*line)) {
-        continue;
-      }
+      if (read_port(*line) || read_heading(*line) || read_setting(*line)) continue;
       if (Scanner words = *line; words.take("include") && words.take("\"")) {
         throw lines_.error("include is not supported; join the files into one");
       }
     }
-    Fabric fabric = draft_.finish();
-    if (fabric.nodes.empty()) {
-      throw lines_.error(1, "no node is described; expected the output of ibnetdiscover");
-    }
-    return fabric;
+    return draft_.finish();
   }
 
  private:
@@ -196,57 +175,6 @@ class TopologyReader {
     return true;
   }
 
-  struct Listed {
-    NodeKind kind{};
-    Lid lid{};
-    PortNumber port{};
-    Guid guid{};
-
-    // The list gives no node GUIDs. Those of an adapter's ports count up from its own.
-    Guid node_guid() const { return kind == NodeKind::Switch ? guid : Guid{raw(guid) - raw(port)}; }
-    std::string id() const {
-      return fmt::format("{}-{:016x}", kind == NodeKind::Switch ? 'S' : 'H', raw(node_guid()));
-    }
-  };
-
-  std::optional<Listed> take_listed(Scanner& line) const {
-    const auto kind = take_kind(line, port_list_kinds);
-    const auto lid = line.decimal();
-    const auto port = line.decimal();
-    if (!kind || !lid || !port || !line.take("0x")) return std::nullopt;
-    return Listed{*kind, unicast_lid_or_none(*lid),
-                  static_cast<PortNumber>(lines_.expect(port, "the port", limits::max_port)),
-                  Guid{lines_.expect(line.hex(), "the GUID")}};
-  }
-
-  bool read_listed(Scanner line) {
-    const auto own = take_listed(line);
-    if (!own) return false;
-    const auto before_names = line.until("'");
-    auto names = line.until_last("'");
-    if (!before_names || !names)
-      throw lines_.error("expected a name in plain quotes; is the file cut short?");
-    Scanner link(*before_names);
-    CableEnd end;
-    take_rate(link, end);
-    const auto peer = link.until("- ") ? take_listed(link) : std::nullopt;
-    if (peer) names = names->substr(0, names->find("' - '"));
-
-    auto node = draft_.find(own->id());
-    if (!node) {
-      const Guid guid = draft_.has_guid(own->node_guid()) ? own->guid : own->node_guid();
-      node = draft_.add_node(own->id(), own->kind, guid, *names, 0);
-    }
-    end.at = {*node, own->port};
-    draft_.set_address(end.at, own->guid, own->lid);
-    if (peer) {
-      end.peer_id = peer->id();
-      end.peer_port = peer->port;
-      draft_.add_cable_end(std::move(end));
-    }
-    return true;
-  }
-
   Lines lines_;
   FabricDraft draft_{lines_};
   std::optional<NodeId> current_;
@@ -257,12 +185,6 @@ class TopologyReader {
 
 }  // namespace
 
-Fabric parse_topology(std::string_view text, std::string_view file_name) {
-  return TopologyReader(as_displayed(text), file_name).read();
-}
+Fabric read_nodes(Lines lines) { return NodeReader(lines).read(); }
 
-Fabric read_topology_file(const std::filesystem::path& path) {
-  return parse_topology(read_file(path, limits::max_topology_bytes), path.string());
-}
-
-}  // namespace osmlash
+}  // namespace osmlash::topology

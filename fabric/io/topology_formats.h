@@ -1,0 +1,27 @@
+// Each format that describes a fabric. A reader skips the lines that are not in its format, and so
+// may find no node. It throws std::runtime_error, starting "FILE:LINE: ".
+#pragma once
+
+#include "fabric/fabric.h"
+#include "fabric/io/scanner.h"
+
+namespace osmlash::topology {
+
+// ibnetdiscover's usual output, and ibsim's short form.
+Fabric read_nodes(Lines lines);
+// ibnetdiscover -p.
+Fabric read_ports(Lines lines);
+// iblinkinfo, with or without --line.
+Fabric read_link_info(Lines lines);
+// opensm-subnet.lst.
+Fabric read_subnet_list(Lines lines);
+
+struct Reading {
+  Fabric fabric;
+  bool states_lmc = false;
+};
+
+// In whichever of these it is. Throws if it is in none.
+Reading read_any(std::string_view text, std::string_view file_name);
+
+}  // namespace osmlash::topology
