@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/cabling.h"
+#include "analysis/trace.h"
 #include "base/progress.h"
 #include "fabric/host_order.h"
 
@@ -53,7 +55,12 @@ Assessment::Assessment(const Fabric& cabling, const SwitchGraph& switches, const
       labels(fabric, graph),
       slow_cables(find_slow_cables(fabric, graph)),
       cut_off_pairs(count_cut_off_pairs(graph)),
-      unaddressed(find_unaddressed(fabric, graph)) {
+      unaddressed(find_unaddressed(fabric, graph)),
+      warnings(cabling_warnings(fabric, graph, labels)) {
+  // Each of these reaches only the one at the other end of its cable.
+  const std::size_t direct = count_back_to_back(fabric);
+  host_count = graph.host_count + direct;
+  if (direct > 0) cut_off_pairs += direct * (direct - 2 + 2 * graph.host_count);
   const Progress progress("Measuring link loads");
   metrics = measure(graph, tables, threads);
   const JobGroups everyone{hosts_by_name(fabric, graph)};
@@ -65,6 +72,7 @@ Assessment::Assessment(const RoutingDumps& dumps, Clients clients, unsigned thre
   path_sls_known = dumps.has_path_sls;
   not_checked = dumps.not_checked;
   run_checks(clients != Clients::PathSl, dumps.has_multicast, threads);
+  only_spines_unrouted = loses_only_spine_routes();
 }
 
 Assessment::Assessment(const Plan& made, unsigned threads)
@@ -98,8 +106,19 @@ void Assessment::run_checks(bool sl0_required, bool has_multicast, unsigned thre
        multicast}};
 }
 
+bool Assessment::loses_only_spine_routes() const {
+  bool any_lost = false;
+  for (const TrafficCheck& one : checks) {
+    if (!one.verdict) continue;
+    if (one.has_loop() || one.verdict->dropped_turns > 0) return false;
+    any_lost = any_lost || one.verdict->lost_pairs > 0;
+  }
+  return any_lost && host_count > 0 && cut_off_pairs == 0 && unaddressed.empty() &&
+         lacks_only_spine_routes(graph, tables.forwarding);
+}
+
 bool Assessment::sound() const {
-  return cut_off_pairs == 0 && unaddressed.empty() &&
+  return host_count > 0 && cut_off_pairs == 0 && unaddressed.empty() &&
          std::ranges::all_of(checks, [](const TrafficCheck& one) {
            return !one.required || !one.verdict || one.verdict->sound();
          });

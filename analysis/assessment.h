@@ -42,8 +42,12 @@ struct Assessment {
   Metrics metrics;
   Collectives collectives;  // of one job on all hosts, ranked by name
   std::vector<SlowCable> slow_cables;
-  std::uint64_t cut_off_pairs = 0;   // ordered pairs of hosts that no cables join
-  std::vector<PortRef> unaddressed;  // cabled end ports with no LID of their own
+  std::uint64_t cut_off_pairs = 0;    // ordered pairs of hosts that no cables join
+  std::vector<PortRef> unaddressed;   // cabled end ports with no LID of their own
+  std::size_t host_count = 0;         // with those that are cabled back to back
+  std::vector<std::string> warnings;  // about the cabling; they are no findings
+  // The one fault is that switches without hosts lack routes to each other, as under ftree.
+  bool only_spines_unrouted = false;
   bool path_sls_known = true;
   std::vector<std::string> not_checked;
 
@@ -56,6 +60,7 @@ struct Assessment {
  private:
   Assessment(const Fabric& cabling, const SwitchGraph& switches, const Tables& routing,
              unsigned threads);
+  bool loses_only_spine_routes() const;
   void run_checks(bool sl0_required, bool has_multicast, unsigned threads);
 };
 

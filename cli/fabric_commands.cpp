@@ -27,14 +27,17 @@ constexpr const char* verify_examples = R"(Examples:
   sudo osmlash verify --live --html report.html
   osmlash verify /var/log          # where opensm -D 0x43 writes its dumps
   osmlash verify tables --json
+  osmlash verify fabric.topo --tables fts.txt    # from ibnetdiscover and dump_fts
 
 Exit code: 0 sound, 1 findings, 2 misuse or unreadable input.)";
 
 constexpr const char* compare_examples = R"(Examples:
   sudo osmlash compare --live --html report.html
   osmlash compare /var/log --vls 2
+  osmlash compare fabric.topo --tables fts.txt
+  osmlash compare dumps-monday dumps-tuesday
 
-Exit code, for the tables in force: 0 sound, 1 findings, 2 misuse or unreadable input.)";
+Exit code, for the tables in force or for DIR2: 0 sound, 1 findings, 2 misuse or unreadable input.)";
 
 constexpr const char* generate_examples = R"(
 
@@ -56,10 +59,7 @@ std::pair<CLI::App&, Arguments&> add_command(CLI::App& app, Action& chosen, cons
 void add_report_options(CLI::App& command, RoutingArguments& arguments, const char* clients_help) {
   command.add_option("--html", arguments.html, "Also write a page with a drawing and plots")
       ->type_name("FILE");
-  command
-      .add_option("--node-name-map", arguments.node_name_map,
-                  fmt::format("Names for GUIDs (default: {})", NodeNameMap::default_path))
-      ->type_name("FILE");
+  add_name_map_option(command, arguments.source);
   const auto choose = [&arguments](const std::string& word) {
     for (const Clients clients : {Clients::Auto, Clients::AnySl, Clients::PathSl}) {
       if (word != name_of(clients)) continue;
@@ -85,22 +85,13 @@ void add_routing_options(CLI::App& command, RoutingArguments& arguments) {
 }
 
 void add_source_options(CLI::App& command, RoutingArguments& arguments) {
-  auto* folder =
-      command.add_option("DIR", arguments.input, "A folder of OpenSM's dump files")->type_name("");
-  auto* live =
-      command.add_flag("--live", arguments.live, "Read the subnet itself; changes nothing")
-          ->excludes(folder);
-  ScanOptions& scan = arguments.scan;
-  command.add_option("--ca", scan.ca, "The local adapter")->type_name("NAME")->needs(live);
-  command.add_option("--port", scan.port, "Its port")
-      ->check(CLI::Range(0U, limits::max_port).description(""))
-      ->type_name("N")
-      ->needs(live);
-  command.add_option("--m-key", scan.m_key, "The subnet's M_Key")->type_name("KEY")->needs(live);
-  command.add_flag("--all-paths", scan.all_paths, "Ask the SA about every pair, even if many")
-      ->needs(live);
-  command.parse_complete_callback([folder, live] {
-    if (folder->empty() && live->empty()) throw CLI::RequiredError("DIR or --live");
+  auto* folder = command
+                     .add_option("DIR", arguments.source.input,
+                                 "A folder of OpenSM's dump files, or with --tables a fabric")
+                     ->type_name("");
+  add_table_options(command, *folder, arguments.source);
+  command.parse_complete_callback([folder, &arguments] {
+    if (folder->empty() && !arguments.source.live) throw CLI::RequiredError("DIR or --live");
   });
 }
 
@@ -108,7 +99,8 @@ void add_route(CLI::App& app, Action& chosen) {
   auto [command, arguments] = add_command(
       app, chosen, "route", "Route a topology file offline, as the plugin would", run_route);
   command
-      .add_option("FABRIC", arguments.input, "The output of ibnetdiscover; - for standard input")
+      .add_option("FABRIC", arguments.source.input,
+                  "From ibnetdiscover or iblinkinfo, or opensm-subnet.lst; - for standard input")
       ->type_name("")
       ->required();
   add_routing_options(command, arguments);
@@ -139,6 +131,9 @@ void add_compare(CLI::App& app, Action& chosen) {
       app, chosen, "compare", "Show the tables in force beside those of osmlash", run_compare);
   add_routing_options(command, arguments);
   add_source_options(command, arguments);
+  command.add_option("DIR2", arguments.second_folder, "A later folder, to show beside the first")
+      ->type_name("")
+      ->excludes("--tables", "--vls", "--jobs");
   command.footer(compare_examples);
 }
 

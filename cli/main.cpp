@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdio>
 
+#include "base/spelling.h"
 #include "base/text.h"
 #include "cli/command.h"
 
@@ -17,6 +19,20 @@ constexpr const char* examples = R"(Examples:
 
 `osmlash SUBCOMMAND --help` says more.)";
 
+void refuse_unknown_command(const CLI::App& app, std::string_view typed) {
+  std::vector<std::string_view> names;
+  for (const CLI::App* command : app.get_subcommands({})) names.emplace_back(command->get_name());
+  if (typed.starts_with('-') || std::ranges::count(names, typed) > 0) return;
+  std::string_view nearest = nearest_word(typed, names);
+  for (const std::string_view name : names) {
+    const bool is_part = typed.size() > 2 && name.find(typed) != std::string_view::npos;
+    if (nearest.empty() && is_part) nearest = name;
+  }
+  throw std::invalid_argument(fmt::format(
+      "there is no command '{}'; {}", typed,
+      nearest.empty() ? "osmlash --help lists them" : fmt::format("did you mean '{}'?", nearest)));
+}
+
 Exit run(int argc, char** argv) {
   CLI::App app("Routes, checks and configures InfiniBand subnets beside OpenSM.", "osmlash");
   app.set_version_flag("--version", "osmlash " OSMLASH_VERSION);
@@ -24,9 +40,11 @@ Exit run(int argc, char** argv) {
   Action chosen;
   add_fabric_commands(app, chosen);
   add_operating_commands(app, chosen);
+  add_path_command(app, chosen);
   add_partition_commands(app, chosen);
   add_host_commands(app, chosen);
   app.footer(examples);  // only now, or the subcommands would inherit it
+  if (argc > 1) refuse_unknown_command(app, argv[1]);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& outcome) {

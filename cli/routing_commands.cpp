@@ -1,10 +1,8 @@
 #include "cli/routing_commands.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <fstream>
 #include <system_error>
 
@@ -13,7 +11,6 @@
 #include "cli/report/json.h"
 #include "cli/report/report.h"
 #include "engine/update.h"
-#include "fabric/io/topology.h"
 
 namespace osmlash {
 namespace {
@@ -35,39 +32,10 @@ std::pair<std::unique_ptr<Plan>, std::unique_ptr<Plan>> route_and_repair(
   return {std::move(intact), std::move(repaired)};
 }
 
-std::string path_of(const std::string& argument) {
-  return argument == "-" ? "/dev/stdin" : argument;
-}
-
 JobsFile read_jobs(const RoutingArguments& arguments, const Fabric& fabric) {
   if (!arguments.jobs) return {};
   const std::string path = path_of(*arguments.jobs);
   return Servers(fabric).read_jobs(read_file(path, limits::max_jobs_bytes), path);
-}
-
-std::string source_of(const RoutingArguments& arguments) {
-  if (arguments.live) return "The live subnet";
-  return arguments.input == "-" ? "Standard input" : arguments.input;
-}
-
-Fabric read_fabric(const RoutingArguments& arguments) {
-  const NodeNameMap names(arguments.node_name_map);
-  Fabric fabric = read_topology_file(path_of(arguments.input));
-  names.rename_nodes(fabric);
-  assign_missing_lids(fabric);
-  return fabric;
-}
-
-RoutingDumps read_dumps(const std::string& folder) {
-  const Progress progress("Reading the dumps");
-  return read_routing_dumps(folder);
-}
-
-RoutingDumps read_tables_in_force(const RoutingArguments& arguments) {
-  const NodeNameMap names(arguments.node_name_map);
-  RoutingDumps dumps = arguments.live ? scan_subnet(arguments.scan) : read_dumps(arguments.input);
-  names.rename_nodes(dumps.fabric);
-  return dumps;
 }
 
 void write_page(const std::string& path, const Report& report) {
@@ -79,8 +47,7 @@ void write_page(const std::string& path, const Report& report) {
 
 // The verdict goes out first, so that a file that cannot be written does not lose it.
 Exit deliver(const Report& report, const RoutingArguments& arguments) {
-  const bool in_colour = isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr;
-  fmt::print("{}", arguments.json ? as_json(report) : as_text(report, in_colour));
+  fmt::print("{}", arguments.json ? as_json(report) : as_text(report, wants_colour()));
   if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write the output");
   const Assessment& routing = report.routing;
   if (!arguments.out.empty()) {
@@ -95,10 +62,28 @@ Change change_between(const Assessment& old, const Assessment& fresh) {
   return measure_change(old.graph, old.tables, fresh.graph, fresh.tables);
 }
 
+Assessment assess(const RoutingDumps& dumps, const PlanRequest& request) {
+  return {dumps, request.clients.value_or(Clients::AnySl), thread_count(request)};
+}
+
+Exit compare_dumps(const RoutingArguments& arguments) {
+  Source second = arguments.source;
+  second.input = arguments.second_folder;
+  const RoutingDumps old_dumps = arguments.source.read_tables();
+  const RoutingDumps new_dumps = second.read_tables();
+  const Assessment before = assess(old_dumps, arguments.request);
+  const Assessment routing = assess(new_dumps, arguments.request);
+  Report report("compare", second.name(), routing);
+  report.before = &before;
+  report.before_source = arguments.source.name();
+  report.change = change_between(before, routing);
+  return deliver(report, arguments);
+}
+
 }  // namespace
 
 Exit run_route(const RoutingArguments& arguments) {
-  const Fabric fabric = read_fabric(arguments);
+  const Fabric fabric = arguments.source.read_fabric();
   std::vector<Failure> failures;
   failures.reserve(arguments.failures.size());
   for (const std::string& text : arguments.failures)
@@ -109,7 +94,7 @@ Exit run_route(const RoutingArguments& arguments) {
   std::optional<Assessment> before;
   if (intact) before.emplace(*intact, thread_count(arguments.request));
   const Assessment routing(*last, thread_count(arguments.request));
-  Report report("route", source_of(arguments), routing);
+  Report report("route", arguments.source.name(), routing);
   if (before) {
     report.before = &*before;
     report.failures = failures;
@@ -124,20 +109,19 @@ Exit run_route(const RoutingArguments& arguments) {
 }
 
 Exit run_verify(const RoutingArguments& arguments) {
-  const RoutingDumps dumps = read_tables_in_force(arguments);
-  const Assessment routing(dumps, arguments.request.clients.value_or(Clients::AnySl),
-                           thread_count(arguments.request));
-  return deliver(Report("verify", source_of(arguments), routing), arguments);
+  const RoutingDumps dumps = arguments.source.read_tables();
+  const Assessment routing = assess(dumps, arguments.request);
+  return deliver(Report("verify", arguments.source.name(), routing), arguments);
 }
 
 Exit run_compare(const RoutingArguments& arguments) {
-  const RoutingDumps dumps = read_tables_in_force(arguments);
+  if (!arguments.second_folder.empty()) return compare_dumps(arguments);
+  const RoutingDumps dumps = arguments.source.read_tables();
   const JobsFile jobs = read_jobs(arguments, dumps.fabric);
-  const Assessment routing(dumps, arguments.request.clients.value_or(Clients::AnySl),
-                           thread_count(arguments.request));
+  const Assessment routing = assess(dumps, arguments.request);
   const auto made = route(dumps.fabric, arguments.request, jobs);
   const Assessment ours(*made, thread_count(arguments.request));
-  Report report("compare", source_of(arguments), routing);
+  Report report("compare", arguments.source.name(), routing);
   report.ours = &ours;
   report.change = change_between(routing, ours);
   if (arguments.jobs) {

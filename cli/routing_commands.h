@@ -7,15 +7,14 @@
 
 #include "base/limits.h"
 #include "cli/command.h"
+#include "cli/sources.h"
 #include "engine/plan.h"
-#include "fabric/live/scan.h"
 
 namespace osmlash {
 
 struct RoutingArguments {
-  std::string input;  // route: a topology file; else a folder of dumps
-  bool live = false;
-  ScanOptions scan;
+  Source source;
+  std::string second_folder;  // compare: in place of the tables of osmlash
   PlanRequest request;
 
   std::optional<std::string> jobs;
@@ -23,7 +22,6 @@ struct RoutingArguments {
   bool weakest = false;
   std::size_t top = limits::default_weakest_cables;
 
-  std::string node_name_map;
   std::string out;
   std::string html;
   bool json = false;

@@ -151,7 +151,7 @@ std::string failures_of(const Assessment& before, const Report& report) {
                                        before.labels.of(*peer))
                          : before.labels.of(failure.at.node));
   }
-  const std::size_t gone = before.graph.host_count - report.routing.graph.host_count;
+  const std::size_t gone = before.host_count - report.routing.host_count;
   return fmt::format(
       "Without {}.{}", fmt::join(parts, " and "),
       gone == 0 ? "" : std::string(" ") + counted(gone, "host is", "hosts are") + " gone too.");
@@ -176,7 +176,7 @@ std::vector<Mark> marks_beside(const Report& report) {
   const Assessment* other = report.before != nullptr ? report.before : report.ours;
   if (other == nullptr) return {};
   std::vector<Mark> marks;
-  if (other == report.before) marks.push_back(failed_cables_of(*other, report.failures));
+  if (!report.failures.empty()) marks.push_back(failed_cables_of(*other, report.failures));
   for (Section& loop : describe_loops(*other)) {
     if (loop.mark) marks.push_back(std::move(*loop.mark));
   }
@@ -184,6 +184,7 @@ std::vector<Mark> marks_beside(const Report& report) {
 }
 
 std::string_view subject_of(const Report& report) {
+  if (report.is_of_two_dumps()) return "The second dump";
   if (report.before != nullptr) return "After the failure";
   return report.ours != nullptr ? "The tables in force" : "";
 }
@@ -195,13 +196,24 @@ std::string plan_of(const Plan& plan) {
                      plan.layer_count == 1 ? "on any SL" : "on the path's SL");
 }
 
+std::string size_of(const std::string& source, const Assessment& routing) {
+  return fmt::format("{}: {}, {}, {} between switches.", source,
+                     counted(routing.graph.switches.size(), "switch", "switches"),
+                     counted(routing.host_count, "host", "hosts"),
+                     counted(routing.graph.links.size() / 2, "cable", "cables"));
+}
+
+std::vector<std::string> sources_of(const Report& report) {
+  if (report.before == nullptr) return {size_of(report.source, report.routing)};
+  if (report.is_of_two_dumps()) {
+    return {"Before, " + size_of(report.before_source, *report.before),
+            "After, " + size_of(report.source, report.routing)};
+  }
+  return {size_of(report.source, *report.before), failures_of(*report.before, report)};
+}
+
 std::vector<std::string> summary_of(const Report& report) {
-  const SwitchGraph& graph = (report.before != nullptr ? *report.before : report.routing).graph;
-  std::vector<std::string> lines{fmt::format("{}: {}, {}, {} between switches.", report.source,
-                                             counted(graph.switches.size(), "switch", "switches"),
-                                             counted(graph.host_count, "host", "hosts"),
-                                             counted(graph.links.size() / 2, "cable", "cables"))};
-  if (report.before != nullptr) lines.push_back(failures_of(*report.before, report));
+  std::vector<std::string> lines = sources_of(report);
   const Plan* plan = report.sides().back().routing->plan;
   if (plan != nullptr) lines.push_back(plan_of(*plan));
   const Assessment& in_force = report.routing;
@@ -217,12 +229,17 @@ std::vector<std::string> summary_of(const Report& report) {
                                 report.ours != nullptr ? "Adopting it changes" : "That changes",
                                 100 * report.change->entries, 100 * report.change->path_sls));
   }
+  if (report.routing.plan == nullptr) {
+    lines.emplace_back("Adaptive routing is not judged: these are the static tables.");
+  }
+  for (const std::string& warning : report.routing.warnings) lines.push_back("Warning: " + warning);
   return lines;
 }
 
 Tone tone_of(const Assessment& routing) {
-  if (!routing.sound()) return Tone::Bad;
-  return routing.first_with_loop() != nullptr ? Tone::Warning : Tone::Good;
+  if (!routing.sound()) return routing.only_spines_unrouted ? Tone::Warning : Tone::Bad;
+  const bool is_clean = routing.first_with_loop() == nullptr && routing.warnings.empty();
+  return is_clean ? Tone::Good : Tone::Warning;
 }
 
 }  // namespace
@@ -265,6 +282,7 @@ Document compose(const Report& report) {
       document.details.push_back({"Warnings from osmlash", warnings_of(*plan)});
     }
   }
+  std::ranges::move(describe_differences(report), std::back_inserter(document.details));
   if (report.jobs) document.details.push_back(describe_jobs(report, *report.jobs));
   if (!routing.slow_cables.empty()) document.details.push_back(slow_cables_of(routing));
   if (report.weakest) {

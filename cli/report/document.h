@@ -56,6 +56,7 @@ struct Document {
 };
 
 Document compose(const Report& report);
+std::string as_text(const Document& document, bool in_colour);
 
 // A section for each kind of fault that the routing has.
 std::vector<Section> describe_findings(const Assessment& routing);
@@ -65,6 +66,9 @@ std::vector<Section> describe_loops(const Assessment& routing);
 
 // The port by which a link leaves its switch.
 PortRef port_of(const Assessment& routing, LinkId link);
+
+// None unless the report is of two dumps.
+std::vector<Section> describe_differences(const Report& report);
 
 Section describe_jobs(const Report& report, const JobGains& gains);
 

@@ -55,6 +55,13 @@ void add_losses(const Assessment& routing, std::vector<Section>& sections) {
                     {lost_pairs_of(*losing, *losing->verdict) + ", such as:"},
                     "ll",
                     {{"From", "To"}}};
+    if (routing.only_spines_unrouted) {
+      section.paragraphs.emplace(
+          section.paragraphs.begin(),
+          "Every host reaches every host and switch, with no credit loop. OpenSM's ftree and updn "
+          "leave spines without routes to each other, which matters only to software on a switch, "
+          "such as a subnet manager. Set connect_roots TRUE in opensm.conf to add them.");
+    }
     for (const LidPair& pair : losing->verdict->lost_examples) {
       section.rows.push_back({routing.labels.of(pair.source), routing.labels.of(pair.destination)});
     }
@@ -67,10 +74,27 @@ void add_losses(const Assessment& routing, std::vector<Section>& sections) {
   }
 }
 
+std::string why_no_host(const Assessment& routing) {
+  for (const NodeId id : routing.fabric.nodes.ids()) {
+    const Node& node = routing.fabric.nodes[id];
+    const auto is_cabled = [](const Port& port) { return port.peer.has_value(); };
+    if (node.is_switch() || std::ranges::any_of(node.ports, is_cabled)) continue;
+    return fmt::format("there is no host, since adapter {} has no cabled port",
+                       routing.labels.of(id));
+  }
+  return "there is no host";
+}
+
 }  // namespace
 
 std::string verdict_of(const Assessment& routing) {
+  if (routing.only_spines_unrouted) {
+    return fmt::format("Hosts are sound{}: only routes from spine to spine are missing.",
+                       routing.not_checked.empty() ? "" : " as far as checked");
+  }
   std::vector<std::string> faults;
+  if (routing.host_count == 0 && routing.unaddressed.empty())
+    faults.push_back(why_no_host(routing));
   const auto* looping =
       first_check(routing, [](auto& check, auto& v) { return check.required && !v.loop.empty(); });
   if (looping != nullptr) {

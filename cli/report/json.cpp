@@ -4,6 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "analysis/cabling.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "engine/describe.h"
@@ -115,12 +116,14 @@ Json routing_json(const Assessment& routing) {
   Json json{{"sound", routing.sound()},
             {"verdict", verdict_of(routing)},
             {"switches", routing.graph.switches.size()},
-            {"hosts", routing.graph.host_count},
+            {"hosts", routing.host_count},
             {"cables", routing.graph.links.size() / 2},
             {"cut_off_pairs", routing.cut_off_pairs},
             {"ports_without_lid", list_of(routing.unaddressed, port)},
             {"path_sls_known", routing.path_sls_known},
-            {"not_checked", routing.not_checked}};
+            {"not_checked", routing.not_checked},
+            {"only_spines_unrouted", routing.only_spines_unrouted},
+            {"warnings", routing.warnings}};
   for (const TrafficCheck& check : routing.checks) {
     json["checks"][std::string(check.key)] = check_json(routing, check);
   }
@@ -162,6 +165,13 @@ Json cable_row(const Assessment& routing, SwitchId sw, PortRef far) {
   return row;
 }
 
+Json cables_only_in(const Fabric& fabric, const Fabric& other) {
+  return list_of(cables_not_in(other, fabric), [&](PortRef end) -> Json {
+    return {{"from", port_json(fabric, end)},
+            {"to", port_json(fabric, fabric.port(end).peer.value_or(end))}};
+  });
+}
+
 Json collectives_json(const Assessment& routing, const Collectives& collectives) {
   Json json;
   for (const auto& [key, rate] : {std::pair{"shift", collectives.shift},
@@ -196,8 +206,12 @@ std::string as_json(const Report& report) {
             {"sound", report.routing.sound()},
             {"routing", routing_json(report.routing)}};
   if (report.ours != nullptr) json["osmlash"] = routing_json(*report.ours);
-  if (report.before != nullptr) {
-    json["before"] = routing_json(*report.before);
+  if (report.before != nullptr) json["before"] = routing_json(*report.before);
+  if (report.is_of_two_dumps()) {
+    json["before_source"] = report.before_source;
+    json["cables_gone"] = cables_only_in(report.before->fabric, report.routing.fabric);
+    json["cables_new"] = cables_only_in(report.routing.fabric, report.before->fabric);
+  } else if (report.before != nullptr) {
     json["failed"] = list_of(report.failures, [&](const Failure& failure) {
       return port_json(report.before->fabric, failure.at);
     });

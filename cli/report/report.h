@@ -28,13 +28,15 @@ struct Report {
   std::string_view command;
   std::string source;
   const Assessment& routing;           // the one that the verdict is about
-  const Assessment* before = nullptr;  // route --fail: before the failures
+  const Assessment* before = nullptr;  // before the failures, or in the first of two dumps
+  std::string before_source;           // of that dump
   const Assessment* ours = nullptr;    // compare
   std::vector<Failure> failures;       // in the fabric before them
   std::optional<Change> change;        // from the first side to the second
   std::optional<WeakestCables> weakest;
   std::optional<JobGains> jobs;  // from the tables in force, or ours without --jobs
 
+  bool is_of_two_dumps() const { return !before_source.empty(); }
   std::vector<Side> sides() const {
     if (before != nullptr) return {{"Before", before}, {"After", &routing}};
     if (ours != nullptr) return {{"In force", &routing}, {"osmlash", ours}};
@@ -49,8 +51,11 @@ struct TrafficFigure {
 };
 std::array<TrafficFigure, 4> traffic_figures(const Assessment& routing);
 
-// "Sound: ..." or "Not sound: ...".
+// "Sound: ...", "Not sound: ..." or "Hosts are sound: ...".
 std::string verdict_of(const Assessment& routing);
+
+// Whether standard output is a terminal that may be coloured.
+bool wants_colour();
 
 std::string as_text(const Report& report, bool in_colour);
 std::string as_page(const Report& report);

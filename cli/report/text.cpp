@@ -1,8 +1,10 @@
 // A report for the terminal.
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 #include "base/text.h"
 #include "cli/report/document.h"
@@ -77,8 +79,14 @@ class TextWriter {
 
 }  // namespace
 
+bool wants_colour() { return isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr; }
+
+std::string as_text(const Document& document, bool in_colour) {
+  return TextWriter(in_colour).write(document);
+}
+
 std::string as_text(const Report& report, bool in_colour) {
-  return TextWriter(in_colour).write(compose(report));
+  return as_text(compose(report), in_colour);
 }
 
 }  // namespace osmlash

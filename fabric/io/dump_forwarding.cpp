@@ -78,20 +78,23 @@ SwitchTables read_switch_tables(Lines& lines, const GuidIndex& index) {
 }
 
 // What makes routes seem lost although the switches have them.
-void note_doubts(const SwitchTables& tables, const GuidIndex& index, const Cabling& cabling, RoutingDumps& dumps) {
+void note_doubts(const SwitchTables& tables, const GuidIndex& index, const Cabling& cabling,
+                 RoutingDumps& dumps) {
   constexpr std::size_t block_size = 64;
   std::size_t moved = 0;
   for (const Endpoint& end : dumps.graph.endpoints) {
     const auto stated = tables.stated_owners.find(end.base_lid);
-    if (stated != tables.stated_owners.end() && index.end_port(stated->second).value_or(end.port) != end.port) {
+    if (stated != tables.stated_owners.end() &&
+        index.end_port(stated->second).value_or(end.port) != end.port) {
       ++moved;
     }
     const std::size_t lid = raw(end.base_lid);
     if (lid != tables.stated_top || lid % block_size != 0 || tables.is_routed[lid]) continue;
-    dumps.not_checked.push_back(fmt::format(
-        "No table lists LID {}, so its routes count as lost. dump_fts and ibroute can leave out the "
-        "highest LID if it is a multiple of {}.",
-        lid, block_size));
+    dumps.not_checked.push_back(
+        fmt::format("No table lists LID {}, so its routes count as lost. dump_fts and ibroute can "
+                    "leave out the "
+                    "highest LID if it is a multiple of {}.",
+                    lid, block_size));
   }
   if (moved == 0) return;
   dumps.not_checked.push_back(
@@ -145,7 +148,8 @@ void read_forwarding(Lines lines, const Cabling& cabling, RoutingDumps& dumps) {
   const GuidIndex index(dumps.fabric, cabling.file);
   const SwitchTables tables = read_switch_tables(lines, index);
   if (tables.by_switch.empty() && !dumps.graph.switches.empty()) {
-    throw lines.error(1, "no switch has a table; expected the output of dump_fts or ibroute, or OpenSM's dump");
+    throw lines.error(
+        1, "no switch has a table; expected the output of dump_fts or ibroute, or OpenSM's dump");
   }
   if (!cabling.states_lmc) infer_lmc(dumps.fabric, tables.is_routed);
   dumps.graph = SwitchGraph(dumps.fabric);

@@ -136,9 +136,8 @@ void note_old_tables(const fs::path& folder, RoutingDumps& dumps) {
   if (name.empty()) name = name_in(folder, dump::fdbs_file);
   const auto age = fs::last_write_time(folder / cabling) - fs::last_write_time(folder / name);
   if (age <= std::chrono::seconds(limits::max_dump_age_gap_seconds)) return;
-  dumps.not_checked.push_back(
-      fmt::format("The tables in force may not be the ones checked: {} is much older than {}.",
-                  name, cabling));
+  dumps.not_checked.push_back(fmt::format(
+      "The tables in force may not be the ones checked: {} is much older than {}.", name, cabling));
 }
 
 }  // namespace

@@ -7,8 +7,9 @@
 
 namespace osmlash {
 
-// Reads NODE, NODE:PORT or NODE[PORT], where NODE is a name, perhaps in quotes, or the GUID of the node or
-// of a cabled port. A whole node has port 0. Throws std::invalid_argument unless exactly one node, or a port of it, answers.
+// Reads NODE, NODE:PORT or NODE[PORT], where NODE is a name, perhaps in quotes, or the GUID of the
+// node or of a cabled port. A whole node has port 0. Throws std::invalid_argument unless exactly
+// one node, or a port of it, answers.
 PortRef find_place(const Fabric& fabric, std::string_view text);
 
 }  // namespace osmlash

@@ -28,7 +28,8 @@ qos::HostPort host_port_of(const osm_port_t& port) {
   return {Guid{cl_ntoh64(port.guid)},
           node.node_info.node_type == IB_NODE_TYPE_ROUTER ? NodeKind::Router : NodeKind::Ca,
           node.print_desc != nullptr ? node.print_desc : "",
-          ib_port_info_compute_rate(&info, extended ? 1 : 0), mtu,
+          ib_port_info_compute_rate(&info, extended ? 1 : 0),
+          mtu,
           cl_ntoh16(node.node_info.partition_cap)};
 }
 

@@ -132,11 +132,12 @@ class CodeCheck {
   void note_unknown_speeds(unsigned code, std::string_view where) {
     const auto [count, port] = members_.unknown();
     if (!is_rate() || count == 0 || code == scale_.codes.front().number) return;
-    findings_.warn("unknown-speed", where,
-                   fmt::format("the link speed of {} of {} members is unknown, such as port {:#018x} "
-                               "of \"{}\", so whether they can join at {} is not checked",
-                               count, count + members_.total(), raw(port->guid),
-                               printable(port->node_name), scale_.meaning(code)));
+    findings_.warn(
+        "unknown-speed", where,
+        fmt::format("the link speed of {} of {} members is unknown, such as port {:#018x} "
+                    "of \"{}\", so whether they can join at {} is not checked",
+                    count, count + members_.total(), raw(port->guid), printable(port->node_name),
+                    scale_.meaning(code)));
   }
 
   void check_reach(const CodeSetting& setting, std::string_view owner) {

@@ -59,7 +59,7 @@ struct Definition {
   bool index0 = false;
   Membership default_membership = Membership::Limited;
   GroupFlags flags;
-  std::vector<Member> members;  // a later one overrides an earlier
+  std::vector<Member> members;         // a later one overrides an earlier
   std::vector<NamedPort> named_ports;  // those of the members that are GUIDs
   std::vector<GroupLine> groups;
 

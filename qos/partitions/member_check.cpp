@@ -21,11 +21,11 @@ void check_presence(const NamedPort& named, const Inventory& inventory, Findings
   }
   std::vector<std::uint64_t> ports;
   for (const Guid port : node->second.ports) ports.push_back(raw(port));
-  findings.warn("node-guid", named.where,
-                fmt::format("{:#018x} is the node GUID of \"{}\", and OpenSM matches only port "
-                            "GUIDs; write {:#018x}",
-                            raw(named.guid), printable(node->second.name),
-                            fmt::join(ports, " or ")));
+  findings.warn(
+      "node-guid", named.where,
+      fmt::format("{:#018x} is the node GUID of \"{}\", and OpenSM matches only port "
+                  "GUIDs; write {:#018x}",
+                  raw(named.guid), printable(node->second.name), fmt::join(ports, " or ")));
 }
 
 bool takes_every(const Member& member, NodeKind kind) {

@@ -19,7 +19,8 @@ enum class PKey : std::uint16_t {};
 
 inline constexpr PKey default_pkey{0x7fff};
 
-// A cabled port of a CA or router. Switches and their aggregation nodes do not join multicast groups.
+// A cabled port of a CA or router. Switches and their aggregation nodes do not join multicast
+// groups.
 struct HostPort {
   Guid guid{};
   NodeKind kind = NodeKind::Ca;

@@ -2,40 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
-#include <cctype>
 #include <cstdlib>
 
+#include "base/spelling.h"
+
 namespace osmlash::qos {
-namespace {
-
-constexpr std::size_t longest_keyword = 15;
-
-// Edits from one word to the other, ignoring case. Swapping two neighbours is one edit.
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  const auto same = [&](std::size_t i, std::size_t j) {
-    return std::tolower(static_cast<unsigned char>(a[i - 1])) ==
-           std::tolower(static_cast<unsigned char>(b[j - 1]));
-  };
-  std::array<std::array<std::size_t, longest_keyword + 1>, longest_keyword + 1> edits{};
-  for (std::size_t i = 0; i <= a.size(); ++i) {
-    for (std::size_t j = 0; j <= b.size(); ++j) {
-      if (i == 0 || j == 0) {
-        edits[i][j] = i + j;
-        continue;
-      }
-      edits[i][j] = std::min(
-          {edits[i - 1][j] + 1, edits[i][j - 1] + 1, edits[i - 1][j - 1] + (same(i, j) ? 0 : 1)});
-      if (i > 1 && j > 1 && same(i, j - 1) && same(i - 1, j)) {
-        edits[i][j] = std::min(edits[i][j], edits[i - 2][j - 2] + 1);
-      }
-    }
-  }
-  return edits[a.size()][b.size()];
-}
-
-}  // namespace
 
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view blanks = " \t\n";
@@ -82,15 +53,7 @@ std::string in_quotes(std::string_view text) {
 }
 
 std::string spelling_hint(std::string_view typed, std::initializer_list<std::string_view> words) {
-  if (typed.size() > longest_keyword) return "";
-  std::string_view nearest;
-  std::size_t fewest = typed.size() > 4 ? 3 : 2;
-  for (const std::string_view word : words) {
-    const std::size_t edits = edit_distance(typed, word);
-    if (edits >= fewest) continue;
-    fewest = edits;
-    nearest = word;
-  }
+  const std::string_view nearest = nearest_word(typed, words);
   return nearest.empty() ? "" : fmt::format("; did you mean '{}'?", nearest);
 }
 
