@@ -1,7 +1,10 @@
 # Needs clang and -DOSMLASH_FUZZ=ON. docs/files.md has the commands.
+set(readers topology tables jobs names)
 if(NOT OSMLASH_FUZZ)
-  # Never built: it tells clang-tidy how to compile the file.
-  add_library(fuzz_topology_lint OBJECT EXCLUDE_FROM_ALL fuzz_topology.cpp)
+  # Never built: it tells clang-tidy how to compile the files.
+  list(TRANSFORM readers REPLACE ".+" "fuzz_\\0.cpp" OUTPUT_VARIABLE files)
+  add_library(fuzz_topology_lint OBJECT EXCLUDE_FROM_ALL ${files})
+  set_target_properties(fuzz_topology_lint PROPERTIES UNITY_BUILD OFF)
   target_link_libraries(fuzz_topology_lint PRIVATE osmlash_verify)
   return()
 endif()
@@ -9,9 +12,13 @@ endif()
 # The sources are compiled again here, so that the fuzzer sees their coverage.
 file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/fabric/*.cpp
      ${PROJECT_SOURCE_DIR}/fabric/io/*.cpp ${PROJECT_SOURCE_DIR}/verify/*.cpp)
-add_executable(fuzz_topology fuzz_topology.cpp ${sources})
-set_target_properties(fuzz_topology PROPERTIES UNITY_BUILD OFF)
-target_link_libraries(fuzz_topology PRIVATE osmlash_base)
+add_library(fuzzed_readers STATIC ${sources})
+set_target_properties(fuzzed_readers PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(fuzzed_readers PUBLIC osmlash_base hwy::hwy ${IBMAD_LIBRARY})
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
-target_compile_options(fuzz_topology PRIVATE ${sanitizers} -D_GLIBCXX_ASSERTIONS)
-target_link_options(fuzz_topology PRIVATE ${sanitizers})
+target_compile_options(fuzzed_readers PUBLIC ${sanitizers} -D_GLIBCXX_ASSERTIONS)
+target_link_options(fuzzed_readers PUBLIC ${sanitizers})
+foreach(reader ${readers})
+  add_executable(fuzz_${reader} fuzz_${reader}.cpp)
+  target_link_libraries(fuzz_${reader} PRIVATE fuzzed_readers)
+endforeach()

@@ -1,24 +1,15 @@
 // An input is a topology file, or else a dump folder: each file follows "@@" and its name.
 #include <cstdint>
 #include <cstdlib>
-#include <stdexcept>
 
 #include "fabric/io/dump_formats.h"
 #include "fabric/io/topology.h"
+#include "tests/fuzz_topology/refusal.h"
 #include "verify/checker.h"
 #include "verify/metrics.h"
 
 namespace osmlash {
 namespace {
-
-template <class Read>
-auto unless_refused(Read read) -> std::optional<decltype(read())> {
-  try {
-    return read();
-  } catch (const std::runtime_error&) {
-    return std::nullopt;
-  }
-}
 
 // What was read can be written, and reads back the same.
 void try_topology(std::string_view text) {

@@ -100,7 +100,7 @@ def test_weakest_puts_the_only_cable_to_a_switch_first(tmp_path: Path) -> None:
 def test_the_smallest_fabrics(tmp_path: Path, cables: str) -> None:
     done = run("route", "-", "--weakest", "--html", tmp_path / "page.html",
                stdin=str(Topology(cables)))
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == (0 if "-" in cables else 1), done.stderr
     assert "nan" not in done.stdout + (tmp_path / "page.html").read_text().split("</style>")[1]
 
 
@@ -119,9 +119,14 @@ def test_a_node_name_map_renames_nodes_and_names_stay_text(tmp_path: Path) -> No
     assert "\x1b" not in text and f"\\x1b[2J\ufffd {guids[1].decode()} port" in text
 
 
+def test_a_bad_line_of_a_name_map_is_a_warning(tmp_path: Path) -> None:
+    (tmp_path / "names").write_text('0x1 "a"\nleaf 0x2\n')
+    done = run("route", generate(tmp_path, "ring:3"), "--node-name-map", tmp_path / "names")
+    assert done.returncode == 0 and "names:2: this line is skipped" in done.stderr
+
+
 def test_misuse_exits_with_2_and_names_the_cause(tmp_path: Path) -> None:
     fabric = str(generate(tmp_path, "ring:3"))
-    (tmp_path / "bad-names").write_text('0x1 "a"\nleaf 0x2\n')
     (tmp_path / "twins").write_text(Path(fabric).read_text().replace('"switch1"', '"switch0"'))
     for arguments, cause in [
         (["route"], "FABRIC"),
@@ -132,7 +137,7 @@ def test_misuse_exits_with_2_and_names_the_cause(tmp_path: Path) -> None:
         (["route", fabric, "--fail", "switch9"], "no such node"),
         (["route", fabric, "--fail", "switch0:261"], "no cable"),
         (["route", f"{tmp_path}/twins", "--fail", "switch0"], "GUID"),
-        (["route", fabric, "--node-name-map", f"{tmp_path}/bad-names"], "bad-names:2"),
+        (["route", fabric, "--node-name-map", f"{tmp_path}/no-names"], "no-names"),
         (["route", fabric, "--html", f"{tmp_path}/absent/page.html"], "cannot write"),
         (["verify"], "DIR or --live"),
         (["verify", str(tmp_path)], "opensm-subnet.lst"),
@@ -143,7 +148,7 @@ def test_misuse_exits_with_2_and_names_the_cause(tmp_path: Path) -> None:
         assert done.returncode == 2 and cause in done.stderr, arguments
 
 
-@pytest.mark.parametrize("command", ["route", "verify", "compare", "generate"])
+@pytest.mark.parametrize("command", ["route", "verify", "compare", "path", "generate"])
 def test_help_has_examples(command: str) -> None:
     done = run(command, "--help")
     assert done.returncode == 0 and f"osmlash {command} " in done.stdout.split("Examples:")[1]

@@ -104,7 +104,7 @@ TEST(Topology, KnowsEverySpeedAndTakesTheLowerVlCap) {
                                    {"4xFDR10", 40'000U},
                                    {"4xFDR", 56'000U},
                                    {"2xHDR", 100'000U},
-                                   {"8x???", 20'000U}}) {
+                                   {"8x???", 0U}}) {
     EXPECT_EQ(port(parse(replaced(clean, "4xEDR", rate)), leaf, 1).mbps, mbps) << rate;
   }
   const Fabric fabric =
@@ -148,8 +148,10 @@ SW     3  1 0x0002c90300001000 4x EDR - CA     4  1 0x0002c90300002001 ( 'leaf' 
 CA     6  2 0x0002c90300002002 1x SDR - SW     3  2 0x0002c90300001000 ( 'node' - 'leaf' )
 CA     4  1 0x0002c90300002001 4x EDR - SW     3  1 0x0002c90300001000 ( 'node' - 'leaf' )
 )";
-  EXPECT_EQ(format_topology(parse(list)),
-            format_topology(parse(replaced(clean, "lmc 1", "lmc 0"))));
+  // The list has no node GUIDs, so the adapter goes by that of its first port.
+  EXPECT_EQ(
+      format_topology(parse(list)),
+      format_topology(parse(replaced(replaced(clean, "lmc 1", "lmc 0"), "00002000", "00002001"))));
   expect_refusal(list.substr(0, list.rfind("CA ")), "f:5: ", "cut short");
 }
 
