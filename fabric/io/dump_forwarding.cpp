@@ -77,30 +77,38 @@ SwitchTables read_switch_tables(Lines& lines, const GuidIndex& index) {
   return tables;
 }
 
-// What makes routes seem lost although the switches have them.
+// LIDs that the tables give to a port which the fabric lacks, or has under another LID.
+std::size_t count_strays(const SwitchTables& tables, const GuidIndex& index,
+                         const SwitchGraph& graph) {
+  std::map<Lid, Guid> strays = tables.stated_owners;
+  for (const Endpoint& end : graph.endpoints) {
+    for (const Lid lid : end.lids()) {
+      const auto stated = strays.find(lid);
+      if (stated != strays.end() && index.end_port(stated->second).value_or(end.port) == end.port) {
+        strays.erase(stated);
+      }
+    }
+  }
+  return strays.size();
+}
+
+// Signs that the files do not show what the switches hold.
 void note_doubts(const SwitchTables& tables, const GuidIndex& index, const Cabling& cabling,
                  RoutingDumps& dumps) {
+  if (const std::size_t strays = count_strays(tables, index, dumps.graph)) {
+    dumps.not_checked.push_back(
+        fmt::format("The tables may be from another sweep than {}, or that file is cut short: it "
+                    "does not have {} of their LIDs at the same ports.",
+                    cabling.file, strays));
+  }
   constexpr std::size_t block_size = 64;
-  std::size_t moved = 0;
-  for (const Endpoint& end : dumps.graph.endpoints) {
-    const auto stated = tables.stated_owners.find(end.base_lid);
-    if (stated != tables.stated_owners.end() &&
-        index.end_port(stated->second).value_or(end.port) != end.port) {
-      ++moved;
-    }
-    const std::size_t lid = raw(end.base_lid);
-    if (lid != tables.stated_top || lid % block_size != 0 || tables.is_routed[lid]) continue;
+  const std::size_t top = tables.stated_top;
+  if (top > 0 && top % block_size == 0 && top < dumps.graph.lid_limit && !tables.is_routed[top]) {
     dumps.not_checked.push_back(
         fmt::format("No table lists LID {}, so its routes count as lost. dump_fts and ibroute can "
-                    "leave out the "
-                    "highest LID if it is a multiple of {}.",
-                    lid, block_size));
+                    "leave out the highest LID if it is a multiple of {}.",
+                    top, block_size));
   }
-  if (moved == 0) return;
-  dumps.not_checked.push_back(
-      fmt::format("The tables may be from another sweep than {}: they give {} of its LIDs to other "
-                  "ports.",
-                  cabling.file, moved));
 }
 
 // A port's block of LIDs doubles for as long as the added half is routed and is nobody else's.

@@ -44,8 +44,7 @@ NodeNameMap::NodeNameMap(std::filesystem::path path) {
 
 // libosmcomp's reader drops the whole map at one bad line, and does not say which line that is.
 void NodeNameMap::read(std::string_view text, std::string_view file_name) {
-  const std::string shown = as_displayed(text);
-  Lines lines(shown, file_name);
+  Lines lines(text, file_name);
   while (auto line = lines.next()) {
     if (line->rest().empty() || line->take("#")) continue;
     if (const auto guid = take_mapped_guid(*line)) {

@@ -16,8 +16,9 @@ def saved(folder: Path, name: str, text: str) -> Path:
 
 def judged(*args: str | Path) -> Any:
     routing = report("verify", *args)["routing"]
-    return (routing["switches"], routing["hosts"], routing["cables"], loops(routing) - {"multicast"},
-            routing["checks"]["replies"]["lost_pairs"], routing["metrics"]["pairs_by_hops"])
+    return (routing["switches"], routing["hosts"], routing["cables"],
+            loops(routing) - {"multicast"}, routing["checks"]["replies"]["lost_pairs"],
+            routing["metrics"]["pairs_by_hops"])
 
 
 def each_cable_once(subnet_list: str) -> str:
@@ -99,7 +100,8 @@ def test_an_unknown_speed_is_called_unknown(tmp_path: Path) -> None:
     routing = report("route", fabric)["routing"]
     assert "is unknown" in routing["warnings"][0] and not routing["slow_cables"]
     assert routing["metrics"]["bandwidth_gbps"] is None
-    assert routing["metrics"]["max_load"] == report("route", known)["routing"]["metrics"]["max_load"]
+    usual = report("route", known)["routing"]
+    assert routing["metrics"]["max_load"] == usual["metrics"]["max_load"]
 
 
 def findings(text: str, *args: str | Path) -> list[tuple[str, str, str]]:
@@ -132,4 +134,4 @@ def test_a_port_in_too_many_partitions_is_a_warning(simulate: Simulate) -> None:
     assert [one[:2] for one in findings(partitions(200, "ALL"))] == [("pkey-table", "p128=128")]
     assert "port 0x0000000000000007" in findings(partitions(8, "7"), "--port-pkeys", "8")[0][2]
     sm = simulate(ring(3)).opensm(partitions=partitions(64, "ALL_CAS"))
-    assert len(sm.lines("osmlash: warning: .* is in 65 partitions, but its P_Key table holds 64")) == 1
+    assert len(sm.lines("osmlash: warning: .* in 65 partitions, .* table holds 64")) == 1

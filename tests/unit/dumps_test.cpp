@@ -128,7 +128,29 @@ TEST(Dumps, RefusesAFileThatIsCutShortAnywhere) {
       folder.files[name].resize(size);
       // A cut fingerprint reads as that of another routing.
       if (name == dump::lanes_file && size < 40) continue;
+      // Between two lines, it may read as a list that has each cable once.
+      if (name == dump::subnet_file && size > 0 &&
+          whole.files.at(name).substr(size - 1, 2).find('\n') != std::string::npos) {
+        continue;
+      }
       folder.expect_refusal(std::string(name));
+    }
+  }
+}
+
+TEST(Dumps, CablingThatIsCutBetweenLinesIsWholeOrNotBelieved) {
+  const Folder whole = folder_of(ring_with_hosts(3, 2));
+  const std::string& cabling = whole.files.at(dump::subnet_file);
+  const SwitchGraph graph = whole.read().graph;
+  for (auto end = cabling.find('\n'); end != std::string::npos; end = cabling.find('\n', end + 1)) {
+    Folder folder = whole;
+    folder.files[dump::subnet_file].resize(end + 1);
+    try {
+      const RoutingDumps read = folder.read();
+      EXPECT_TRUE(!read.not_checked.empty() || (read.graph.host_count == graph.host_count &&
+                                                read.graph.links.size() == graph.links.size()));
+    } catch (const std::runtime_error& problem) {
+      EXPECT_THAT(problem.what(), HasSubstr("cut short"));
     }
   }
 }
