@@ -18,6 +18,7 @@ constexpr const char* route_examples = R"(Examples:
   osmlash route fabric.topo --html report.html
   osmlash route fabric.topo --vls 2 --clients any-sl --out tables
   osmlash route fabric.topo --fail leaf07:19 --fail 0x0002c90300a1b2c0
+  echo spine2 | osmlash route fabric.topo --drain -
   osmlash route fabric.topo --weakest --top 5
   squeue -h -t R -o %N | osmlash route fabric.topo --jobs -
 
@@ -109,6 +110,8 @@ void add_route(CLI::App& app, Action& chosen) {
   command.add_option("--fail", arguments.failures, "Show the repair after a node or a cable fails")
       ->type_name("NODE[:PORT]")
       ->allow_extra_args(false);
+  command.add_option("--drain", arguments.drain, "Show what this drain file would do")
+      ->type_name("FILE");
   auto* weakest =
       command.add_flag("--weakest", arguments.weakest, "Rank the cables whose loss hurts most");
   command.add_option("--top", arguments.top, fmt::format("How many (default: {})", arguments.top))

@@ -22,13 +22,38 @@ std::unique_ptr<Plan> route(const Fabric& fabric, PlanRequest request, const Job
   return make_plan(fabric, request, previous);
 }
 
-// The plans before and after the failures. With none, there is no first.
+// What --fail and --drain leave of a fabric.
+struct Outage {
+  Fabric fabric;
+  PlanRequest request;
+  std::vector<Failure> failures = {};
+  std::optional<std::vector<Drain>> drains = {};
+};
+
+std::optional<Outage> read_outage(const RoutingArguments& arguments, const Fabric& intact) {
+  if (arguments.failures.empty() && !arguments.drain) return std::nullopt;
+  Outage outage{{}, arguments.request};
+  for (const std::string& text : arguments.failures) {
+    outage.failures.push_back(parse_failure(intact, text));
+  }
+  outage.fabric = after_failures(intact, outage.failures);
+  if (arguments.drain) {
+    const std::string path = path_of(*arguments.drain);
+    const auto entries = parse_drain_file(read_file(path, limits::max_drain_bytes), path);
+    const Guid unknown_manager{};
+    outage.drains = judge_drains(outage.fabric, intact, entries, unknown_manager);
+    outage.request.avoided = cables_to_avoid(outage.fabric, *outage.drains, {});
+  }
+  return outage;
+}
+
+// The plans before and after the outage. With none, there is no first.
 std::pair<std::unique_ptr<Plan>, std::unique_ptr<Plan>> route_and_repair(
-    const Fabric& fabric, std::span<const Failure> failures, const PlanRequest& request,
+    const Fabric& fabric, const std::optional<Outage>& outage, const PlanRequest& request,
     const JobsFile& jobs) {
   auto intact = route(fabric, request, jobs);
-  if (failures.empty()) return {nullptr, std::move(intact)};
-  auto repaired = route(after_failures(intact->fabric, failures), request, jobs, intact.get());
+  if (!outage) return {nullptr, std::move(intact)};
+  auto repaired = route(outage->fabric, outage->request, jobs, intact.get());
   return {std::move(intact), std::move(repaired)};
 }
 
@@ -55,7 +80,7 @@ Exit deliver(const Report& report, const RoutingArguments& arguments) {
     write_routing_dumps(arguments.out, routing.fabric, routing.graph, routing.tables);
   }
   if (!arguments.html.empty()) write_page(arguments.html, report);
-  return routing.sound() ? Exit::Sound : Exit::Findings;
+  return report.sound() ? Exit::Sound : Exit::Findings;
 }
 
 Change change_between(const Assessment& old, const Assessment& fresh) {
@@ -84,27 +109,28 @@ Exit compare_dumps(const RoutingArguments& arguments) {
 
 Exit run_route(const RoutingArguments& arguments) {
   const Fabric fabric = arguments.source.read_fabric();
-  std::vector<Failure> failures;
-  failures.reserve(arguments.failures.size());
-  for (const std::string& text : arguments.failures)
-    failures.push_back(parse_failure(fabric, text));
+  const std::optional<Outage> outage = read_outage(arguments, fabric);
   const JobsFile jobs = read_jobs(arguments, fabric);
 
-  const auto [intact, last] = route_and_repair(fabric, failures, arguments.request, jobs);
+  const auto [intact, last] = route_and_repair(fabric, outage, arguments.request, jobs);
   std::optional<Assessment> before;
   if (intact) before.emplace(*intact, thread_count(arguments.request));
   const Assessment routing(*last, thread_count(arguments.request));
   Report report("route", arguments.source.name(), routing);
-  if (before) {
+  if (before && outage) {
     report.before = &*before;
-    report.failures = failures;
+    report.failures = outage->failures;
+    report.drains = outage->drains;
     report.change = change_between(*before, routing);
   }
   if (arguments.jobs) {
-    const auto usual = route_and_repair(fabric, failures, arguments.request, {}).second;
+    const auto usual = route_and_repair(fabric, outage, arguments.request, {}).second;
     report.jobs = measure_job_gains(jobs, *usual, *last, thread_count(arguments.request));
   }
-  if (arguments.weakest) report.weakest = find_weakest(routing, arguments.request, arguments.top);
+  if (arguments.weakest) {
+    report.weakest =
+        find_weakest(routing, outage ? outage->request : arguments.request, arguments.top);
+  }
   return deliver(report, arguments);
 }
 

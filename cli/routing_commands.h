@@ -19,6 +19,7 @@ struct RoutingArguments {
 
   std::optional<std::string> jobs;
   std::vector<std::string> failures;
+  std::optional<std::string> drain;
   bool weakest = false;
   std::size_t top = limits::default_weakest_cables;
 

@@ -11,16 +11,13 @@ void add_cables_only_in(const Assessment& one, const Assessment& other, const st
                         std::vector<Section>& sections) {
   std::vector<PortRef> cables = cables_not_in(other.fabric, one.fabric);
   if (cables.empty()) return;
-  Section& section =
-      sections.emplace_back(Section{"Cables only in " + source, {}, "ll", {{"Between", "And"}}});
+  Section& section = sections.emplace_back(
+      cable_table(one, "Cables only in " + source, MarkStyle::Absent, "ll", {"Between", "And"}));
   if (cables.size() > differing_cables_shown) {
     section.paragraphs.push_back("There are " + grouped(cables.size()) + "; --json lists all.");
     cables.resize(differing_cables_shown);
   }
-  for (const PortRef end : cables) {
-    section.rows.push_back(
-        {one.labels.of(end), one.labels.of(one.fabric.port(end).peer.value_or(end))});
-  }
+  for (const PortRef end : cables) add_cable(section, one, end);
 }
 
 }  // namespace

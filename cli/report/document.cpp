@@ -75,18 +75,6 @@ Section figures_of(const Report& report) {
   return section;
 }
 
-// A table of cables, which the drawing marks too. Each row begins with a cable's two ends.
-Section cable_table(const Assessment& routing, const std::string& title, MarkStyle style,
-                    std::string_view alignment, Row heading) {
-  return {title, {}, alignment, {std::move(heading)}, Mark{title, style, &routing}};
-}
-
-Row& add_cable(Section& table, const Assessment& routing, PortRef from) {
-  if (table.mark) table.mark->cables.push_back(from);
-  const PortRef to = routing.fabric.port(from).peer.value_or(from);
-  return table.rows.emplace_back(Row{routing.labels.of(from), routing.labels.of(to)});
-}
-
 Section busiest_links_of(const Report& report) {
   const Assessment& routing = report.routing;
   std::vector<LinkId> links;
@@ -143,40 +131,12 @@ Section weakest_cables_of(const Assessment& routing, const WeakestCables& weakes
   return section;
 }
 
-std::string failures_of(const Assessment& before, const Report& report) {
-  std::vector<std::string> parts;
-  for (const Failure& failure : report.failures) {
-    const auto peer = before.fabric.port(failure.at).peer;
-    parts.push_back(peer ? fmt::format("the cable from {} to {}", before.labels.of(failure.at),
-                                       before.labels.of(*peer))
-                         : before.labels.of(failure.at.node));
-  }
-  const std::size_t gone = before.host_count - report.routing.host_count;
-  return fmt::format(
-      "Without {}.{}", fmt::join(parts, " and "),
-      gone == 0 ? "" : std::string(" ") + counted(gone, "host is", "hosts are") + " gone too.");
-}
-
-Mark failed_cables_of(const Assessment& before, const std::vector<Failure>& failures) {
-  Mark mark{"Cables that fail", MarkStyle::Absent, &before};
-  for (const Failure& failure : failures) {
-    const Node& node = before.fabric.nodes[failure.at.node];
-    for (const PortNumber port : node.ports.ids()) {
-      const auto peer = node.ports[port].peer;
-      if (!peer || (failure.is_cable() && port != failure.at.port)) continue;
-      const PortRef end = node.is_switch() ? PortRef{failure.at.node, port} : *peer;
-      if (before.fabric.nodes[end.node].is_switch()) mark.cables.push_back(end);
-    }
-  }
-  return mark;
-}
-
 // What is drawn on the routing that the verdict is not about.
 std::vector<Mark> marks_beside(const Report& report) {
   const Assessment* other = report.before != nullptr ? report.before : report.ours;
   if (other == nullptr) return {};
   std::vector<Mark> marks;
-  if (!report.failures.empty()) marks.push_back(failed_cables_of(*other, report.failures));
+  if (other == report.before) marks = mark_outage(report);
   for (Section& loop : describe_loops(*other)) {
     if (loop.mark) marks.push_back(std::move(*loop.mark));
   }
@@ -185,6 +145,8 @@ std::vector<Mark> marks_beside(const Report& report) {
 
 std::string_view subject_of(const Report& report) {
   if (report.is_of_two_dumps()) return "The second dump";
+  if (report.drains)
+    return report.failures.empty() ? "After the drain" : "After the failure and the drain";
   if (report.before != nullptr) return "After the failure";
   return report.ours != nullptr ? "The tables in force" : "";
 }
@@ -209,7 +171,14 @@ std::vector<std::string> sources_of(const Report& report) {
     return {"Before, " + size_of(report.before_source, *report.before),
             "After, " + size_of(report.source, report.routing)};
   }
-  return {size_of(report.source, *report.before), failures_of(*report.before, report)};
+  std::vector<std::string> lines{size_of(report.source, *report.before)};
+  if (!report.failures.empty()) lines.push_back(describe_failures(report));
+  if (report.drains) {
+    lines.push_back(
+        fmt::format("Routes stay off {} for the drain.",
+                    counted(report.routing.plan->request.avoided.size(), "cable", "cables")));
+  }
+  return lines;
 }
 
 std::vector<std::string> summary_of(const Report& report) {
@@ -242,6 +211,15 @@ Tone tone_of(const Assessment& routing) {
   return is_clean ? Tone::Good : Tone::Warning;
 }
 
+Cell headline_of(const Report& report) {
+  Cell headline{verdict_of(report.routing), tone_of(report.routing)};
+  if (const std::size_t faulty = report.faulty_drains(); faulty > 0) {
+    headline.text += fmt::format(" {} not in force.", counted(faulty, "drain is", "drains are"));
+    headline.tone = std::max(headline.tone, Tone::Warning);
+  }
+  return headline;
+}
+
 }  // namespace
 
 bool Section::has_heading() const {
@@ -258,6 +236,18 @@ std::array<TrafficFigure, 4> traffic_figures(const Assessment& routing) {
        {"ring", "Ring", collectives.ring}}};
 }
 
+Section cable_table(const Assessment& routing, const std::string& title, MarkStyle style,
+                    std::string_view alignment, Row heading) {
+  return {title, {}, alignment, {std::move(heading)}, Mark{title, style, &routing}};
+}
+
+Row& add_cable(Section& table, const Assessment& routing, PortRef from) {
+  if (!routing.fabric.nodes[from.node].is_switch()) table.mark.reset();  // only switches are drawn
+  if (table.mark) table.mark->cables.push_back(from);
+  const PortRef to = routing.fabric.port(from).peer.value_or(from);
+  return table.rows.emplace_back(Row{routing.labels.of(from), routing.labels.of(to)});
+}
+
 PortRef port_of(const Assessment& routing, LinkId link) {
   const Link& leaving = routing.graph.links[link];
   return {routing.graph.switches[leaving.from].node, leaving.from_port};
@@ -272,7 +262,7 @@ std::string counted(std::uint64_t number, std::string_view one, std::string_view
 Document compose(const Report& report) {
   const Assessment& routing = report.routing;
   Document document{
-      subject_of(report),         {verdict_of(routing), tone_of(routing)},
+      subject_of(report),         headline_of(report),
       summary_of(report),         {checks_of(report), bandwidth_of(report), figures_of(report)},
       describe_findings(routing), marks_beside(report)};
   if (const Plan* plan = report.sides().back().routing->plan) {
@@ -283,6 +273,7 @@ Document compose(const Report& report) {
     }
   }
   std::ranges::move(describe_differences(report), std::back_inserter(document.details));
+  if (report.drains) document.details.push_back(describe_drains(*report.drains));
   if (report.jobs) document.details.push_back(describe_jobs(report, *report.jobs));
   if (!routing.slow_cables.empty()) document.details.push_back(slow_cables_of(routing));
   if (report.weakest) {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,7 +27,7 @@ struct Cell {
 using Row = std::vector<Cell>;
 
 // Each is a class of that name in page/style.css.
-enum class MarkStyle : std::uint8_t { Loop, Weak, Slow, Absent, Busy };
+enum class MarkStyle : std::uint8_t { Loop, Weak, Slow, Absent, Drained, Busy };
 
 // Cables that the page picks out in its drawing of one routing.
 struct Mark {
@@ -66,6 +67,18 @@ std::vector<Section> describe_loops(const Assessment& routing);
 
 // The port by which a link leaves its switch.
 PortRef port_of(const Assessment& routing, LinkId link);
+
+// A table of cables, which the drawing marks too. Each row begins with a cable's two ends, and
+// `from` is on a switch if either is.
+Section cable_table(const Assessment& routing, const std::string& title, MarkStyle style,
+                    std::string_view alignment, Row heading);
+Row& add_cable(Section& table, const Assessment& routing, PortRef from);
+
+// These two are for a report that has a routing before.
+std::string describe_failures(const Report& report);
+std::vector<Mark> mark_outage(const Report& report);
+
+Section describe_drains(std::span<const Drain> drains);
 
 // None unless the report is of two dumps.
 std::vector<Section> describe_differences(const Report& report);

@@ -42,7 +42,7 @@ std::vector<Bundle> bundles_by_load(const Assessment& routing) {
 }
 
 std::string_view class_of(MarkStyle style) {
-  constexpr std::array classes{"loop", "weak", "slow", "absent", "busy"};
+  constexpr std::array classes{"loop", "weak", "slow", "absent", "drained", "busy"};
   return classes[static_cast<std::size_t>(style)];
 }
 
@@ -69,7 +69,7 @@ std::vector<ListedMark> list_marks(const Report& report, const Document& documen
   return listed;
 }
 
-// All drawings of a report place a switch where the first routing's fabric has it.
+// It places each switch where the layout has the one of the same GUID.
 class Drawing {
  public:
   Drawing(const Assessment& routing, const SwitchGraph& laid_out, const Layout& layout,
@@ -172,6 +172,10 @@ class Drawing {
   std::string out_;
 };
 
+bool has_switches_of(const SwitchGraph& whole, const SwitchGraph& part) {
+  return std::ranges::includes(whole.switches, part.switches, {}, &Switch::guid, &Switch::guid);
+}
+
 std::size_t side_of(const Report& report, const Mark& mark) {
   return mark.routing == report.sides().front().routing ? 0 : 1;
 }
@@ -217,7 +221,9 @@ std::string mark_key(const Report& report, const Mark& mark) {
 std::string draw_fabrics(const Report& report, const Document& document) {
   constexpr double page_width = 1160;
   const std::vector<Side> sides = report.sides();
-  const SwitchGraph& graph = sides.front().routing->graph;
+  const SwitchGraph& graph = std::ranges::max(sides, {}, [](Side side) {
+                               return side.routing->graph.switches.size();
+                             }).routing->graph;
   if (graph.switches.empty()) return "";
   const Layout layout = lay_out(graph);
   const LoadScale scale(report);
@@ -226,7 +232,11 @@ std::string draw_fabrics(const Report& report, const Document& document) {
       sides.size() > 1 && (layout.rows > 0 ? layout.widest_row <= 9 : graph.switches.size() <= 100);
   std::string figures;
   for (const Side& side : sides) {
-    Drawing drawing(*side.routing, graph, layout, side_by_side ? page_width / 2 : page_width);
+    // The sides share a layout, unless they are dumps that each have a switch of their own.
+    const SwitchGraph& own = side.routing->graph;
+    const bool shares = has_switches_of(graph, own);
+    Drawing drawing(*side.routing, shares ? graph : own, shares ? layout : lay_out(own),
+                    side_by_side ? page_width / 2 : page_width);
     figures += fmt::format(fabric_figure, fmt::arg("title", side.title),
                            fmt::arg("picture", std::move(drawing).draw(scale, marks)),
                            fmt::arg("cabling", cabling_as_json(*side.routing)));

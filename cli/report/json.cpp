@@ -203,7 +203,7 @@ Json jobs_json(const Assessment& routing, const JobGains& gains) {
 std::string as_json(const Report& report) {
   Json json{{"command", report.command},
             {"source", report.source},
-            {"sound", report.routing.sound()},
+            {"sound", report.sound()},
             {"routing", routing_json(report.routing)}};
   if (report.ours != nullptr) json["osmlash"] = routing_json(*report.ours);
   if (report.before != nullptr) json["before"] = routing_json(*report.before);
@@ -214,6 +214,14 @@ std::string as_json(const Report& report) {
   } else if (report.before != nullptr) {
     json["failed"] = list_of(report.failures, [&](const Failure& failure) {
       return port_json(report.before->fabric, failure.at);
+    });
+  }
+  if (report.drains) {
+    json["drains"] = list_of(*report.drains, [](const Drain& drain) -> Json {
+      return {{"line", drain.entry.line},
+              {"entry", drain.entry.text},
+              {"state", name_of(drain.state)},
+              {"reason", drain.reason}};
     });
   }
   if (report.change) {

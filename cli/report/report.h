@@ -1,6 +1,7 @@
 // What route, verify and compare found, and the forms in which they give it.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -12,6 +13,7 @@
 #include "analysis/failures.h"
 #include "analysis/job_gains.h"
 #include "analysis/weakest.h"
+#include "maintenance/drains.h"
 
 namespace osmlash {
 
@@ -28,14 +30,19 @@ struct Report {
   std::string_view command;
   std::string source;
   const Assessment& routing;           // the one that the verdict is about
-  const Assessment* before = nullptr;  // before the failures, or in the first of two dumps
+  const Assessment* before = nullptr;  // before failures and drains, or the first of two dumps
   std::string before_source;           // of that dump
   const Assessment* ours = nullptr;    // compare
   std::vector<Failure> failures;       // in the fabric before them
-  std::optional<Change> change;        // from the first side to the second
+  std::optional<std::vector<Drain>> drains;
+  std::optional<Change> change;  // from the first side to the second
   std::optional<WeakestCables> weakest;
   std::optional<JobGains> jobs;  // from the tables in force, or ours without --jobs
 
+  std::size_t faulty_drains() const {
+    return drains ? static_cast<std::size_t>(std::ranges::count_if(*drains, &Drain::is_faulty)) : 0;
+  }
+  bool sound() const { return routing.sound() && faulty_drains() == 0; }
   bool is_of_two_dumps() const { return !before_source.empty(); }
   std::vector<Side> sides() const {
     if (before != nullptr) return {{"Before", before}, {"After", &routing}};

@@ -118,6 +118,31 @@ def test_failures_that_split_the_fabric(browser: Browser, tmp_path: Path) -> Non
     assert len(browser.each(".found")) == 1
 
 
+def test_drains_and_jobs(browser: Browser, tmp_path: Path) -> None:
+    fabric = generate(tmp_path, "fattree:4x3 hosts=2")
+    (tmp_path / "drain").write_text("switch6\nswitch0:3\n")
+    (tmp_path / "jobs").write_text("node[0-5]\n")
+    browser.open(page_of(tmp_path, "route", fabric, "--drain", tmp_path / "drain",
+                         "--jobs", tmp_path / "jobs"))
+    assert browser.each("h1")[0].startswith("After the drain: Sound")
+    assert browser.each(".mark.drained.shown", "e.dataset.ends.split(',').length") == [4 + 1]
+    rows = [row[:3] for row in browser.each("tr", CELLS)]
+    assert ["2", "switch0 port 3 to switch4 port 1", "drained"] in rows
+    assert ["1", "node[0-5]", "6"] in rows
+
+
+def test_two_dumps_that_each_have_a_switch_of_their_own(browser: Browser, tmp_path: Path) -> None:
+    fabric = generate(tmp_path, "fattree:4x3 hosts=2")
+    for spine in ("switch5", "switch6"):
+        assert run("route", fabric, "--fail", spine, "--out", tmp_path / spine).returncode == 0
+    browser.open(page_of(tmp_path, "compare", tmp_path / "switch5", tmp_path / "switch6"))
+    assert browser.each(".absent.shown", "e.dataset.ends.split(',').length") == [4, 4]
+    for name, found in [("switch6", [1, 0]), ("switch5", [0, 1]), ("switch4", [1, 1])]:
+        browser.fill("#find", name)
+        assert browser.each("#outcome") == [name]
+        assert browser.each(".fabric", "e.querySelectorAll('.found').length") == found
+
+
 def test_lost_pairs_and_odd_names_on_a_narrow_screen(browser: Browser, tmp_path: Path) -> None:
     fabric, tables = generate(tmp_path, "fattree:6x3"), tmp_path / "tables"
     assert run("route", fabric, "--out", tables).returncode == 0

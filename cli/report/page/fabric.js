@@ -28,27 +28,28 @@ class Fabric {
     }
     return { switches: [...switches], cables };
   }
+}
 
-  // The selection for a text: switches by name or GUID, or else the cables of hosts. A whole name
-  // beats the names that only contain it. A host's name is whole up to a space.
-  search(text) {
-    const wanted = text.toLowerCase();
-    const switchesWhere = (fits) => this.switches
-      .filter(({ name, guid }) => fits(name.toLowerCase()) || fits(guid))
-      .map(({ name, guid }) => ({ name, guid }));
-    const hostsWhere = (fits) => this.switches.flatMap((sw) => sw.cables)
-      .filter(({ far, farName }) => !far && fits(farName.toLowerCase()))
-      .map(({ near, port, farName }) => ({ name: farName, guid: near.guid, port }));
-    const attempts = [
-      () => switchesWhere((name) => name === wanted),
-      () => hostsWhere((name) => `${name} `.startsWith(`${wanted} `)),
-      () => switchesWhere((name) => name.includes(wanted)),
-      () => hostsWhere((name) => name.includes(wanted)),
-    ];
-    for (const attempt of attempts) {
-      const found = attempt();
-      if (found.length > 0) return found;
-    }
-    return [];
+// The selection for a text: switches by name or GUID, or else the cables of hosts. A whole name
+// beats the names that only contain it. A host's name is whole up to a space.
+function findIn(fabrics, text) {
+  const wanted = text.toLowerCase();
+  const switches = fabrics.flatMap((fabric) => fabric.switches);
+  const switchesWhere = (fits) => switches
+    .filter(({ name, guid }) => fits(name.toLowerCase()) || fits(guid))
+    .map(({ name, guid }) => ({ name, guid }));
+  const hostsWhere = (fits) => switches.flatMap((sw) => sw.cables)
+    .filter(({ far, farName }) => !far && fits(farName.toLowerCase()))
+    .map(({ near, port, farName }) => ({ name: farName, guid: near.guid, port }));
+  const attempts = [
+    () => switchesWhere((name) => name === wanted),
+    () => hostsWhere((name) => `${name} `.startsWith(`${wanted} `)),
+    () => switchesWhere((name) => name.includes(wanted)),
+    () => hostsWhere((name) => name.includes(wanted)),
+  ];
+  for (const attempt of attempts) {
+    const found = new Map(attempt().map((one) => [`${one.guid} ${one.port}`, one]));
+    if (found.size > 0) return [...found.values()];
   }
+  return [];
 }

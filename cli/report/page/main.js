@@ -16,11 +16,10 @@ function select(selection, outcome = "") {
   }
 }
 
-// The first drawing has every switch: failures only take some away.
 function search() {
   const text = finder.value.trim();
   if (text === "") return select([]);
-  const found = drawings[0].fabric.search(text);
+  const found = findIn(drawings.map(({ fabric }) => fabric), text);
   const outcomes = ["No match", found[0]?.name];
   select(found, outcomes[found.length] ?? `${grouped(found.length)} matches`);
 }
