@@ -97,7 +97,7 @@ class Pattern {
       const Range& range = part.ranges.emplace_back(take_range(inside, entry_));
       part.count += std::min<std::uint64_t>(range.high - range.low, most_) + 1;
       if (part.count > most_ / count_) throw std::length_error("too many names");
-      widest = std::max({widest, range.digits, fmt::formatted_size("{}", range.high)});
+      widest = std::max({widest, range.digits, std::to_string(range.high).size()});
     } while (inside.take(","));
     if (!inside.rest().empty()) {
       throw fault(entry_, needs_numbers);

@@ -36,7 +36,7 @@ bool is_plainly_a_header(std::string_view text) {
 }
 
 std::string why_no_member(std::string_view name) {
-  const std::string hint = spelling_hint(
+  std::string hint = spelling_hint(
       name, {"ALL", "ALL_CAS", "ALL_VCAS", "ALL_SWITCHES", "ALL_ROUTERS", "SELF", "mgid"});
   if (hint.find("ALL_VCAS") != std::string::npos) {
     return ": ALL_VCAS is a keyword of NVIDIA's subnet manager, for virtual ports, that OpenSM "

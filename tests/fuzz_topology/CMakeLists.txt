@@ -15,6 +15,9 @@ file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/fabric/*.cpp
 add_library(fuzzed_readers STATIC ${sources})
 set_target_properties(fuzzed_readers PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(fuzzed_readers PUBLIC osmlash_base hwy::hwy ${IBMAD_LIBRARY})
+# Highway includes a source file again by its name.
+set_source_files_properties(${PROJECT_SOURCE_DIR}/verify/lid_set.cpp
+                            PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/verify)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(fuzzed_readers PUBLIC ${sanitizers} -D_GLIBCXX_ASSERTIONS)
 target_link_options(fuzzed_readers PUBLIC ${sanitizers})
