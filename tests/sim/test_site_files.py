@@ -36,7 +36,7 @@ def test_every_form_of_fabric_and_tables_gives_one_verdict(simulate: Simulate,
 
     subnet_list = (sm.folder / "opensm-subnet.lst").read_text()
     fabrics = [subnet_list, each_cable_once(subnet_list)] + [
-        sim.run(*command.split()).stdout for command in (
+        sim.run(*tool.split()).stdout for tool in (
             "ibnetdiscover", "ibnetdiscover -p", "iblinkinfo", "iblinkinfo --line",
             "iblinkinfo -p --switches-only", "iblinkinfo --line --switches-only")]
     tables = saved(tmp_path, "fts", sim.run("dump_fts").stdout)
@@ -44,9 +44,9 @@ def test_every_form_of_fabric_and_tables_gives_one_verdict(simulate: Simulate,
         assert judged(saved(tmp_path, "fabric", text), "--tables", tables) == expected, text
 
     fabric = saved(tmp_path, "fabric", fabrics[2])
-    for flags in ([], ["-n"], ["-a"]):
-        text = "".join(sim.run("ibroute", *flags, str(sim.lid(f"S{n}"))).stdout for n in range(5))
-        assert judged(fabric, "--tables", saved(tmp_path, "routes", text)) == expected, flags
+    for command in (["ibroute"], ["ibroute", "-n"], ["ibroute", "-a"]):
+        text = "".join(sim.run(*command, str(sim.lid(f"S{n}"))).stdout for n in range(5))
+        assert judged(fabric, "--tables", saved(tmp_path, "routes", text)) == expected, command
     assert report("compare", fabric, "--tables", tables)["osmlash"]["sound"]
 
     old = tmp_path / "old"
