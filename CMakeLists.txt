@@ -31,6 +31,10 @@ endif()
 include(GNUInstallDirs)
 include(cmake/component.cmake)
 find_package(fmt REQUIRED)
+if(fmt_VERSION VERSION_LESS 9)
+  # EL 9's format.h cannot follow code that used core.h, as it does in a unity build.
+  target_compile_options(fmt::fmt INTERFACE "SHELL:-include fmt/format.h")
+endif()
 find_package(Threads REQUIRED)
 
 foreach(folder base fabric routing sl2vl qos verify engine analysis maintenance loopback plugin cli lab)
