@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
+#include "plugin/maintenance/drain_check.h"
 #include "plugin/routing/routable_fabric.h"
 
 namespace osmlash {
@@ -56,7 +58,10 @@ void Maintenance::after_routing(std::shared_ptr<const Plan> plan) {
 }
 
 void Maintenance::after_sweep(bool is_ours, std::vector<std::string> problems) {
+  const SubnetLock subnet_lock(daemon_.osm);
   const std::lock_guard lock(mutex_);
+  std::ranges::move(drains_still_in_use(daemon_.osm.subn, caretaker_.upkeep().drains),
+                    std::back_inserter(problems));
   if (!is_ours) {
     plan_.reset();
     rebalance_ = 0;

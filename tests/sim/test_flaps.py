@@ -82,6 +82,9 @@ def test_what_is_down_or_slow_is_shown_until_it_is_released(simulate: Simulate) 
     screen = osmlash(sm, "status", code=1)
     assert all(text in screen for text in ('switch "S6"', 'cable "S1" port 3', "1xSDR", "To do"))
 
+    down = status(sm.folder)["down"]
+    sm.restart()
+    assert status(sm.folder)["down"] == down
     osmlash(sm, "release", "S6")
     assert [[end["name"] for end in part["ends"]] for part in status(sm.folder)["down"]
             ] == [["S1", "S4"]]
