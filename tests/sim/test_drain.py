@@ -139,4 +139,4 @@ def test_it_is_not_safe_to_pull_until_the_tables_are_in_place(simulate: Simulate
     osmlash(sm, "status", code=2)
     set_faults(sm.folder)
     assert "and safe to pull" in osmlash(sm, "drain", "S1:3")
-    assert ("S1", 3) not in used_by_hosts(assert_sound(sim, sm, lost_tables=True))
+    assert ("S1", 3) not in used_by_hosts(assert_sound(sim, sm, errors=True))
