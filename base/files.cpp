@@ -29,13 +29,20 @@ std::system_error failure(std::string_view action, const std::filesystem::path& 
 std::string read_file(const std::filesystem::path& path, std::size_t max_bytes) {
   const File file(std::fopen(path.c_str(), "rbe"));
   if (!file) throw failure("read", path, errno);
+  const auto require_within_limit = [&](std::size_t size) {
+    if (size <= max_bytes) return;
+    throw std::runtime_error(
+        fmt::format("{} is larger than the limit of {} bytes", path.string(), max_bytes));
+  };
+  // A pipe tells no size, so the count goes on while reading.
+  struct stat status {};
+  if (fstat(fileno(file.get()), &status) == 0)
+    require_within_limit(static_cast<std::size_t>(status.st_size));
   std::string content;
+  content.reserve(static_cast<std::size_t>(status.st_size));
   std::array<char, 1 << 16> block{};
   while (const std::size_t count = std::fread(block.data(), 1, block.size(), file.get())) {
-    if (content.size() + count > max_bytes) {
-      throw std::runtime_error(
-          fmt::format("{} is larger than the limit of {} bytes", path.string(), max_bytes));
-    }
+    require_within_limit(content.size() + count);
     content.append(block.data(), count);
   }
   if (std::ferror(file.get()) != 0) throw failure("read", path, errno);

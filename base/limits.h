@@ -23,7 +23,13 @@ inline constexpr unsigned max_threads = 64;
 inline constexpr unsigned repair_detour = 8;
 inline constexpr double rebalance_stretch_gain = 0.01;
 inline constexpr double rebalance_drift = 0.2;
+inline constexpr double reroute_growth = 0.5;
+inline constexpr double boot_growth = 0.1;
+inline constexpr double boot_wave_growth = 0.005;
+inline constexpr std::chrono::seconds boot_window{900};
+inline constexpr double stale_baseline_moves = 0.1;
 inline constexpr std::size_t table_writes_at_once = 8;
+inline constexpr std::size_t max_waiting_packets = 20'000;
 inline constexpr unsigned table_send_attempts = 3;
 inline constexpr unsigned table_retry_sweeps = 10;
 inline constexpr std::size_t max_partitions_bytes = std::size_t{16} << 20;
@@ -114,9 +120,21 @@ inline constexpr std::array all{
     Entry("rebalance_stretch_gain", rebalance_stretch_gain,
           "a rebalance is advised once repairs have lengthened paths by this share"),
     Entry("rebalance_drift", rebalance_drift,
-          "a rebalance is advised once repairs have placed this share of the routes"),
+          "a rebalance is advised once this share of the hosts or cables is new, or of the cables "
+          "gone"),
+    Entry("reroute_growth", reroute_growth,
+          "the fabric is routed anew, unasked, once this share of its hosts or cables is new"),
+    Entry("boot_growth", boot_growth,
+          "the same soon after opensm starts; it then takes the fabric to be booting"),
+    Entry("boot_wave_growth", boot_wave_growth, "the same while the fabric is booting"),
+    Entry("boot_window", boot_window.count(),
+          "seconds after the start, or the last such wave, at which a boot is over"),
+    Entry("stale_baseline_moves", stale_baseline_moves,
+          "the switches' tables are adopted if a stored baseline would move more than this share"),
     Entry("table_writes_at_once", table_writes_at_once,
           "tables that the plugin has on the way to one device"),
+    Entry("max_waiting_packets", max_waiting_packets,
+          "SL2VL writes or forwarding table reads that the plugin prepares at once"),
     Entry("table_send_attempts", table_send_attempts,
           "times that a table goes unanswered before its device is given up for the sweep"),
     Entry("table_retry_sweeps", table_retry_sweeps,
@@ -191,7 +209,8 @@ inline constexpr std::array all{
           "links over which a subnet manager can find a node"),
     Entry("default_port_pkeys", default_port_pkeys,
           "P_Keys that check-partitions takes an adapter's port to hold"),
-    Entry("max_name_map_bytes", max_name_map_bytes, "a larger node name map is refused"),
+    Entry("max_name_map_bytes", max_name_map_bytes,
+          "a larger node name map or file of GUIDs is refused"),
     Entry("default_weakest_cables", default_weakest_cables,
           "cables that route --weakest lists by default"),
     Entry("weakest_trial_entries", weakest_trial_entries,

@@ -1,5 +1,6 @@
 #include "base/parallel.h"
 
+#include <algorithm>
 #include <atomic>
 #include <future>
 #include <vector>
@@ -18,7 +19,7 @@ void run_in_parallel(std::size_t count, const std::function<void(std::size_t)>& 
 void share_tasks(std::size_t tasks, std::size_t threads,
                  const std::function<void(std::size_t, std::size_t)>& work) {
   std::atomic<std::size_t> next = 0;
-  run_in_parallel(threads, [&](std::size_t thread) {
+  run_in_parallel(std::min(tasks, threads), [&](std::size_t thread) {
     for (std::size_t task = next++; task < tasks; task = next++) work(thread, task);
   });
 }

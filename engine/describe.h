@@ -10,4 +10,8 @@ std::vector<std::string> warnings_of(const Plan& plan);
 std::vector<std::string> errors_of(const Plan& plan);
 std::vector<std::string> describe(const RoutedFabric& routed, const Rejection& rejection);
 
+// The steps in the order in which they are taken, and last whether they are proved.
+std::vector<std::string> describe(const Transition& transition);
+std::string describe(NotAdoptable::Reason reason);
+
 }  // namespace osmlash

@@ -11,6 +11,14 @@
 
 namespace osmlash {
 
+// What the files that sites bring from ftree say, as GUIDs of ports or nodes. Each may be empty.
+struct TreeHints {
+  std::vector<Guid> order;
+  std::vector<Guid> compute_nodes;
+  std::vector<Guid> io_nodes;
+  std::vector<Guid> roots;
+};
+
 struct PlanRequest {
   unsigned max_vls = limits::max_data_vls;
   std::optional<Clients> clients{};  // if chosen
@@ -20,6 +28,7 @@ struct PlanRequest {
 
   std::vector<PortRef> avoided{};  // an end of each working cable that routes stay off
   std::vector<Job> jobs{};
+  TreeHints tree{};
 };
 
 inline unsigned thread_count(const PlanRequest& request) {

@@ -1,9 +1,11 @@
 #include "engine/solve.h"
 
 #include <algorithm>
+#include <bit>
 
-#include "routing/repair/repair.h"
-#include "routing/route.h"
+#include "engine/job_routes.h"
+#include "engine/ranks.h"
+#include "routing/repair/inheritance.h"
 
 namespace osmlash {
 namespace {
@@ -29,66 +31,131 @@ PathSls path_sls_of(const SwitchGraph& graph, const Layering& layering, unsigned
   return sls;
 }
 
-void derive_tables(Plan& plan, const Routing& routing) {
+void derive_tables(Plan& plan) {
+  const Layering& layering = plan.routing.layering;
   const VlBudget budget(plan.graph, plan.request);
-  const LayerScheme& scheme = routing.layering.scheme;
+  const LayerScheme& scheme = layering.scheme;
   const LaneNeeds needs{scheme.count, scheme.has_entry_vl(), budget.first, budget.operated};
   plan.lanes = LaneMap(needs, plan.request.qos);
-  plan.escape_trees = routing.layering.escape_trees;
   plan.vl_count = needs.vl_count();
   plan.layer_count = scheme.count;
   // With QoS and one layer, the SL is the operator's choice.
   const unsigned first_sl = plan.request.qos && scheme.count == 1 ? 0 : budget.first;
-  plan.tables = {routing.forwarding.shared(),
-                 path_sls_of(plan.graph, routing.layering, first_sl),
+  plan.tables = {plan.routing.forwarding.shared(), path_sls_of(plan.graph, layering, first_sl),
                  plan.lanes.sl2vl(plan.fabric, plan.graph),
-                 {}};
-  std::vector<MulticastTree>& multicast = plan.tables.multicast;
-  for (const EscapeTree& tree : plan.escape_trees) {
-    const auto mlid = static_cast<Lid>(limits::max_unicast_lid + 1 + multicast.size());
-    multicast.push_back({mlid, 0, tree.multicast_ports(plan.graph, plan.graph.endpoints)});
-  }
-  for (const Sl sl : IdRange<Sl>(0, sl_count)) {
-    multicast[plan.lanes.layer_of(sl)].sls |= static_cast<SlSet>(1U << raw(sl));
-  }
+                 multicast_trees(plan.graph, plan.lanes, layering.escape_trees)};
 }
 
-bool is_worn(const Baseline& baseline, unsigned vl_budget) {
-  const double stretch = baseline.routing.stretch;
-  const std::size_t entries = baseline.graph.switches.size() * baseline.graph.lid_count();
+EscapeTree escape_tree_in_force(const SwitchGraph& graph, const Plan& previous) {
+  EscapeTree tree = Inheritance(graph, previous.graph, previous.routing).escape_trees().front();
+  tree.reconnect(
+      graph, [](LinkId) { return 0; }, EscapeTree::admit_any);
+  return tree;
+}
+
+Routing route_by(Method method, const RoutedFabric& seen, const PlanRequest& request,
+                 const Past& past) {
+  if (method == Method::EscapeTree) return route_along_escape_tree(seen.graph);
+  RoutingRequest asked{VlBudget(seen.graph, request).count,
+                       request.clients.value_or(Clients::AnySl), thread_count(request)};
+  if (method == Method::Adopt) return adopt(seen.graph, *past.held, asked);
+  auto [ranks, others] = rank_hosts(seen, request.tree);
+  ranks.insert(ranks.end(), others.begin(), others.end());
+  const std::vector<SwitchId> roots = find_roots(seen.graph, request.tree);
+  asked.ranks = ranks;
+  asked.roots = roots;
+  EscapeTree kept;
+  if (method == Method::FullKeepingEscapeTree) {
+    kept = escape_tree_in_force(seen.graph, *past.previous);
+    asked.escape_tree = &kept;
+  }
+  return route(seen.graph, asked);
+}
+
+SharedBaseline new_baseline(Method method, const RoutedFabric& seen, const PlanRequest& request,
+                            const Past& past) {
+  Routing routing = route_by(method, seen, request, past);
+  const Baseline::Origin origin{request.max_vls, request.clients.value_or(Clients::AnySl),
+                                VlBudget(seen.graph, request).count, routing.stretch,
+                                method == Method::Adopt};
+  return std::make_shared<const Baseline>(
+      Baseline{{seen.graph, std::move(routing)}, seen.fabric, origin});
+}
+
+SwitchGraph without_avoided(const RoutedFabric& seen, std::span<const PortRef> avoided) {
+  if (avoided.empty()) return seen.graph;
+  Fabric fabric = seen.fabric;
+  for (const PortRef end : avoided) fabric.disconnect(end);
+  return SwitchGraph(fabric);
+}
+
+// The baseline is kept for what is gone for good too, so much of it may be out of date.
+bool is_worn(const Plan& plan, const SwitchGraph& usable) {
+  const Baseline& baseline = *plan.baseline;
+  const Matching match(usable, baseline.graph);
+  const double stretch = plan.routing.stretch;
   return stretch > baseline.origin.stretch + limits::rebalance_stretch_gain ||
-         static_cast<double>(baseline.placed_entries) >
-             limits::rebalance_drift * static_cast<double>(entries) ||
-         (stretch > 1 && vl_budget > baseline.origin.vl_budget);
+         Growth(baseline, usable, match).share > limits::rebalance_drift ||
+         static_cast<double>(match.lost_links) >
+             limits::rebalance_drift * static_cast<double>(baseline.graph.links.size()) ||
+         (stretch > 1 && VlBudget(plan.graph, plan.request).count > baseline.origin.vl_budget);
+}
+
+unsigned count_layers_in_use(const SwitchGraph& graph, const Layering& layering) {
+  unsigned used = 1;
+  for (const SwitchId sw :
+       IdRange<SwitchId>(0, layering.scheme.count > 1 ? graph.switches.size() : 0)) {
+    for (const Layer layer : layering.pair_layers.with(sw)) used |= only(layer);
+  }
+  return static_cast<unsigned>(std::popcount(used));
 }
 
 }  // namespace
 
-Plan solve(const Fabric& fabric, const PlanRequest& request, Method method,
-           const Baseline* baseline) {
-  Plan plan(fabric);
-  plan.request = request;
-  const unsigned vls = VlBudget(plan.graph, request).count;
-  Baseline next{
-      fabric, plan.graph, {}, {request.max_vls, request.clients.value_or(Clients::AnySl), vls}};
-  if (method == Method::Repair) {
-    next.routing = repair(plan.graph, baseline->graph, baseline->routing);
-    next.origin = baseline->origin;
-    const EntryChanges placed = count_changes(baseline->graph, baseline->routing.forwarding,
-                                              plan.graph, next.routing.forwarding);
-    next.placed_entries = baseline->placed_entries + placed.moved + placed.added;
-  } else {
-    next.routing = method == Method::Full ? route(plan.graph, {vls, next.origin.clients})
-                                          : route_along_escape_tree(plan.graph);
-    next.origin.stretch = next.routing.stretch;
+std::vector<MulticastTree> multicast_trees(const SwitchGraph& graph, const LaneMap& lanes,
+                                           std::span<const EscapeTree> escape_trees) {
+  std::vector<MulticastTree> multicast;
+  for (const EscapeTree& tree : escape_trees) {
+    const auto mlid = static_cast<Lid>(limits::max_unicast_lid + 1 + multicast.size());
+    multicast.push_back({mlid, 0, tree.multicast_ports(graph, graph.endpoints)});
   }
-  derive_tables(plan, next.routing);
+  for (const Sl sl : IdRange<Sl>(0, sl_count)) {
+    multicast[lanes.layer_of(sl)].sls |= static_cast<SlSet>(1U << raw(sl));
+  }
+  return multicast;
+}
+
+Plan solve(const RoutedFabric& seen, const PlanRequest& request, Method method, const Past& past) {
+  Plan plan(seen);
+  plan.request = request;
+  const unsigned threads = thread_count(request);
+  plan.baseline = method == Method::Repair ? extended(past.baseline, seen, threads)
+                                           : new_baseline(method, seen, request, past);
+  // The last resort does without avoiding cables, and without jobs.
+  const bool simplest = method == Method::EscapeTree;
+  const SwitchGraph usable = simplest ? seen.graph : without_avoided(seen, request.avoided);
+  const bool same_baseline = past.previous != nullptr && past.previous->baseline == plan.baseline;
+  plan.after_faults = repaired_for(plan.baseline, usable,
+                                   same_baseline ? past.previous->after_faults : nullptr, threads);
+
+  const RoutedGraph& repaired = *plan.after_faults;
+  const Inheritance onto_seen(seen.graph, repaired.graph, repaired.routing);
+  plan.without_jobs = onto_seen.finished_entries();
+  plan.routing = {plan.without_jobs.shared(), onto_seen.layering(), onto_seen.order(),
+                  repaired.routing.stretch, repaired.routing.is_fat_tree};
+  if (!simplest && !request.jobs.empty()) {
+    const Inheritance onto_usable(usable, repaired.graph, repaired.routing);
+    plan.routing.forwarding =
+        with_job_routes(plan, usable, {{}, onto_usable.layering(), onto_usable.order()}, past);
+  }
+  derive_tables(plan);
+
   plan.diagnostics.method = method;
-  plan.diagnostics.stretch = next.routing.stretch;
-  plan.diagnostics.rebalance_advised = is_worn(next, vls);
+  plan.diagnostics.stretch = plan.routing.stretch;
+  plan.diagnostics.sls_in_use = count_layers_in_use(plan.graph, plan.routing.layering);
+  plan.diagnostics.rebalance_advised = is_worn(plan, usable);
   // A routing that came from a failure is not worth keeping.
-  if (method != Method::EscapeTree)
-    plan.baseline = std::make_shared<const Baseline>(std::move(next));
+  if (simplest) plan.baseline = nullptr;
   return plan;
 }
 

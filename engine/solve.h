@@ -4,9 +4,12 @@
 
 namespace osmlash {
 
-// Routes, and derives the SLs, SL2VL tables and multicast trees. Nothing is checked yet. Only a
-// repair needs the baseline.
-Plan solve(const Fabric& fabric, const PlanRequest& request, Method method,
-           const Baseline* baseline);
+// Routes, and derives the SLs, SL2VL tables and multicast trees. Nothing is checked yet. A repair
+// needs the baseline, and adoption the held tables; it throws NotAdoptable.
+Plan solve(const RoutedFabric& seen, const PlanRequest& request, Method method, const Past& past);
+
+// One for each layer's SLs, which every endpoint has joined.
+std::vector<MulticastTree> multicast_trees(const SwitchGraph& graph, const LaneMap& lanes,
+                                           std::span<const EscapeTree> escape_trees);
 
 }  // namespace osmlash

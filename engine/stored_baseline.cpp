@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <boost/crc.hpp>
+#include <cstring>
 #include <nlohmann/json.hpp>
+#include <sstream>
 #include <stdexcept>
 
+#include "engine/stored_fabric.h"
 #include "fabric/io/topology.h"
-#include "routing/repair/matching.h"
+#include "routing/schedule/entries.h"
 
 namespace osmlash {
 namespace {
@@ -16,127 +19,204 @@ namespace {
 using nlohmann::json;
 using Bytes = std::vector<std::uint8_t>;
 
-// Below this share of cables in common it is another fabric, and deserves a full routing.
-constexpr double same_fabric_share = 0.9;
+constexpr std::string_view signature = "osmlash-routing";
+constexpr unsigned stored_version = 2;
 
-std::string signature() { return fmt::format("osmlash-routing {} ", stored_version); }
+// The first line. Version 1 gives no sizes, and has its tables inside the CBOR.
+struct Header {
+  explicit Header(std::string_view start) {
+    length = start.substr(0, max_stored_header_bytes).find('\n') + 1;
+    std::istringstream words{std::string(start.substr(0, length))};
+    std::string word;
+    words >> word >> version >> std::hex >> checksum >> std::dec;
+    if (version > 1) words >> cbor_bytes >> table_bytes;
+    if (!words || version > stored_version || line() != start.substr(0, length)) {
+      throw std::runtime_error(
+          fmt::format("it is no stored routing of version 1 or {}", stored_version));
+    }
+  }
+  Header(std::size_t cbor, std::size_t tables) : cbor_bytes(cbor), table_bytes(tables) {}
 
-// The first line of the file.
-std::string header_for(std::string_view body) {
+  std::string line() const {
+    if (version <= 1) return fmt::format("{} 1 {:08x}\n", signature, checksum);
+    return fmt::format("{} {} {:08x} {} {}\n", signature, version, checksum, cbor_bytes,
+                       table_bytes);
+  }
+
+  unsigned version = stored_version;
+  std::uint32_t checksum = 0;
+  std::size_t cbor_bytes = 0;
+  std::size_t table_bytes = 0;
+  std::size_t length = 0;
+};
+
+std::uint32_t checksum_of(std::string_view bytes) {
   boost::crc_32_type crc;
-  crc.process_bytes(body.data(), body.size());
-  return fmt::format("{}{:08x}\n", signature(), crc.checksum());
+  crc.process_bytes(bytes.data(), bytes.size());
+  return crc.checksum();
+}
+
+void require_size(const char* field, std::size_t size, std::size_t expected) {
+  if (size != expected) throw std::runtime_error(fmt::format("{} has the wrong size", field));
 }
 
 const Bytes& bytes_of(const json& body, const char* field, std::size_t size) {
   const Bytes& bytes = body.at(field).get_binary();
-  if (bytes.size() != size) throw std::runtime_error(fmt::format("{} has the wrong size", field));
+  require_size(field, bytes.size(), size);
   return bytes;
 }
 
-void encode_layers(const SwitchGraph& graph, const Routing& routing, json& body) {
-  Bytes forwarding;
-  for (const Lid lid : IdRange<Lid>(0, graph.lid_limit)) {
-    std::ranges::transform(routing.forwarding.toward(lid), std::back_inserter(forwarding),
-                           raw<PortNumber>);
-  }
+void encode_layering(const SwitchGraph& graph, const Layering& layering, json& body) {
   Bytes pair_layers;
-  for (const SwitchId sw : graph.switches.ids()) {
-    std::ranges::copy(routing.layering.pair_layers.with(sw), std::back_inserter(pair_layers));
+  for (const SwitchId sw :
+       IdRange<SwitchId>(0, layering.scheme.count > 1 ? graph.switches.size() : 0)) {
+    std::ranges::copy(layering.pair_layers.with(sw), std::back_inserter(pair_layers));
   }
-  body["forwarding"] = json::binary(std::move(forwarding));
-  body["pair_layers"] = json::binary(std::move(pair_layers));
   Bytes trees;
-  for (const EscapeTree& tree : routing.layering.escape_trees) {
+  for (const EscapeTree& tree : layering.escape_trees) {
     std::ranges::copy(tree.contains, std::back_inserter(trees));
   }
+  body["layers"] = layering.scheme.count;
+  body["entry_vl"] = layering.scheme.has_entry_vl();
+  body["pair_layers"] = json::binary(std::move(pair_layers));
   body["backbones"] = json::binary(std::move(trees));
 }
 
-Routing decode_layers(const json& body, const SwitchGraph& graph, unsigned layers) {
-  Routing routing;
-  const std::size_t switches = graph.switches.size();
-  Layering& layering = routing.layering;
-  layering.scheme = LayerScheme::with_entry_vl(layers);
-
-  auto port = bytes_of(body, "forwarding", switches * graph.lid_limit).begin();
-  routing.forwarding = ForwardingTables(graph);
-  for (const Lid lid : IdRange<Lid>(0, graph.lid_limit)) {
-    for (PortNumber& entry : routing.forwarding.toward(lid)) entry = PortNumber{*port++};
+Layering decode_layering(const json& body, const SwitchGraph& graph) {
+  const unsigned layers = body.at("layers");
+  if (layers < 1 || layers > limits::max_layers) {
+    throw std::runtime_error("the number of layers is out of range");
   }
-  auto layer = bytes_of(body, "pair_layers", switches * switches).begin();
-  layering.pair_layers = PairLayers(switches, layering.scheme);
-  for (const SwitchId a : graph.switches.ids()) {
-    for (const SwitchId b : graph.switches.ids()) {
+  const LayerScheme scheme = layers > 1 || body.at("entry_vl").get<bool>()
+                                 ? LayerScheme::with_entry_vl(layers)
+                                 : LayerScheme::one_vl();
+  Layering layering{scheme, PairLayers(graph.switches.size(), scheme),
+                    std::vector<EscapeTree>(layers)};
+  const IdRange<SwitchId> paired(0, layers > 1 ? graph.switches.size() : 0);
+  auto layer = bytes_of(body, "pair_layers", paired.size() * paired.size()).begin();
+  for (const SwitchId a : paired) {
+    for (const SwitchId b : paired) {
       if (*layer >= layers) throw std::runtime_error("a pair has no such layer");
       layering.pair_layers.set(a, b, *layer++);
     }
   }
   auto contained = bytes_of(body, "backbones", layers * graph.links.size()).begin();
-  layering.escape_trees.resize(layers);
   for (EscapeTree& tree : layering.escape_trees) {
     tree.contains.assign(contained, contained + std::ssize(graph.links));
     contained += std::ssize(graph.links);
   }
-  return routing;
+  return layering;
 }
 
-// Names are anybody's text, and of no use here.
-Fabric nameless(Fabric fabric) {
-  for (Node& node : fabric.nodes) node.name = "node";
-  return fabric;
+ForwardingTables decode_tables(const SwitchGraph& graph, const void* bytes, std::size_t size) {
+  require_size("forwarding", size, graph.switches.size() * graph.lid_limit);
+  ForwardingTables tables(graph);
+  std::memcpy(tables.toward(Lid{0}).data(), bytes, size);
+  return tables;
+}
+
+Baseline without_routes(Fabric fabric, const json& body) {
+  SwitchGraph graph(fabric);
+  return {
+      {std::move(graph), {}},
+      std::move(fabric),
+      {body.at("max_vls"), body.at("clients"), body.at("first_budget"), body.at("first_stretch")}};
+}
+
+Baseline migrate_version_1(const json& body) {
+  Baseline baseline =
+      without_routes(parse_topology(body.at("topology").get<std::string>(), "topology"), body);
+  if (body.at("layers") == 1) return baseline;
+  const Bytes& entries = body.at("forwarding").get_binary();
+  Routing& routing = baseline.routing;
+  routing.forwarding = decode_tables(baseline.graph, entries.data(), entries.size());
+  routing.layering = decode_layering(body, baseline.graph);
+  routing.stretch = baseline.origin.stretch;
+  const Network network(baseline.graph);
+  auto order = topological_order(network, routing.layering.scheme,
+                                 dependencies_of(network, routing.layering, routing.forwarding));
+  if (!order) throw std::runtime_error("its tables have a credit loop");
+  routing.order = std::move(*order);
+  return baseline;
+}
+
+Baseline decode_version_2(const json& body, std::string_view tables) {
+  Baseline baseline = without_routes(decode_fabric(body.at("nodes")), body);
+  const SwitchGraph& graph = baseline.graph;
+  baseline.routing = {decode_tables(graph, tables.data(), tables.size()),
+                      decode_layering(body, graph),
+                      {},
+                      body.at("stretch"),
+                      body.at("fat_tree"),
+                      body.at("latecomers")};
+  Routing& routing = baseline.routing;
+  for (const json& ranks : body.at("order")) {
+    require_size("order", ranks.size(), graph.links.size());
+    ranks.get_to<std::vector<std::int64_t>>(routing.order.emplace_back());
+  }
+  require_size("order", routing.order.size(), routing.layering.scheme.count);
+  for (const std::uint32_t late : routing.latecomers) {
+    if (late >= graph.endpoints.size()) throw std::runtime_error("a latecomer does not exist");
+  }
+  baseline.origin.adopted = body.at("adopted");
+  baseline.added_hosts = body.at("added_hosts");
+  baseline.added_links = body.at("added_links");
+  return baseline;
 }
 
 }  // namespace
 
+void require_stored_size(std::string_view start, std::uintmax_t size) {
+  const Header header(start);
+  if (header.version > 1 && (header.cbor_bytes > size || header.table_bytes > size ||
+                             size != header.length + header.cbor_bytes + header.table_bytes)) {
+    throw std::runtime_error("its size is not the one that its first line gives");
+  }
+}
+
 std::string encode_baseline(const Baseline& baseline) {
-  const unsigned layers = baseline.routing.layering.scheme.count;
-  json body{{"max_vls", baseline.origin.max_vls},
-            {"clients", static_cast<unsigned>(baseline.origin.clients)},
-            {"topology", format_topology(nameless(baseline.fabric))},
-            {"layers", layers},
-            {"first_budget", baseline.origin.vl_budget},
-            {"first_stretch", baseline.origin.stretch},
-            {"placed_entries", baseline.placed_entries}};
-  if (layers > 1) encode_layers(baseline.graph, baseline.routing, body);
-  std::string packed;
-  json::to_cbor(body, packed);
-  return header_for(packed) + packed;
+  const Routing& routing = baseline.routing;
+  json body{{"max_vls", baseline.origin.max_vls},        {"clients", baseline.origin.clients},
+            {"first_budget", baseline.origin.vl_budget}, {"first_stretch", baseline.origin.stretch},
+            {"adopted", baseline.origin.adopted},        {"added_hosts", baseline.added_hosts},
+            {"added_links", baseline.added_links},       {"stretch", routing.stretch},
+            {"fat_tree", routing.is_fat_tree},           {"latecomers", routing.latecomers}};
+  body["nodes"] = encode_fabric(baseline.fabric);
+  for (const std::vector<std::int64_t>& ranks : routing.order) body["order"].push_back(ranks);
+  encode_layering(baseline.graph, routing.layering, body);
+  std::string cbor;
+  json::to_cbor(body, cbor);
+
+  Header header(cbor.size(), baseline.graph.switches.size() * baseline.graph.lid_limit);
+  std::string bytes = header.line();
+  const std::size_t length = bytes.size();
+  bytes.reserve(length + header.cbor_bytes + header.table_bytes);
+  bytes += cbor;
+  bytes.append(reinterpret_cast<const char*>(routing.forwarding.toward(Lid{0}).data()),
+               header.table_bytes);
+  header.checksum = checksum_of(std::string_view(bytes).substr(length));
+  bytes.replace(0, length, header.line());
+  return bytes;
 }
 
 Baseline decode_baseline(std::string_view bytes) {
-  if (!bytes.starts_with(signature())) {
-    throw std::runtime_error(fmt::format("it is no stored routing of version {}", stored_version));
-  }
+  require_stored_size(bytes, bytes.size());
+  const Header header(bytes);
+  bytes.remove_prefix(header.length);
   // The parser recurses, so it must never see damaged bytes.
-  const std::string_view packed = bytes.substr(bytes.find('\n') + 1);
-  if (!bytes.starts_with(header_for(packed))) throw std::runtime_error("its checksum is wrong");
-
-  const json body = json::from_cbor(packed);
-  const Fabric fabric = parse_topology(body.at("topology").get<std::string>(), "topology");
-  const unsigned layers = body.at("layers");
-  if (layers < 1 || layers > limits::max_layers) {
-    throw std::runtime_error("the number of layers is out of range");
-  }
-  Baseline baseline{fabric,
-                    SwitchGraph(fabric),
-                    {},
-                    {body.at("max_vls"), static_cast<Clients>(body.at("clients").get<unsigned>()),
-                     body.at("first_budget"), body.at("first_stretch")},
-                    body.at("placed_entries")};
-  if (layers > 1) baseline.routing = decode_layers(body, baseline.graph, layers);
-  return baseline;
+  if (checksum_of(bytes) != header.checksum) throw std::runtime_error("its checksum is wrong");
+  if (header.version == 1) return migrate_version_1(json::from_cbor(bytes));
+  return decode_version_2(json::from_cbor(bytes.substr(0, header.cbor_bytes)),
+                          bytes.substr(header.cbor_bytes));
 }
 
-bool can_resume(const Baseline& stored, const SwitchGraph& graph, const PlanRequest& request) {
-  const Matching match(graph, stored.graph);
-  const std::size_t common = graph.links.size() - match.new_links;
-  const std::size_t all = common + match.new_links + match.lost_links;
-  // Auto was once the default, and a site that chose nothing keeps what it has.
-  return stored.routing.layering.scheme.count > 1 && stored.origin.max_vls == request.max_vls &&
-         stored.origin.clients == request.clients.value_or(Clients::Auto) &&
-         stored.origin.vl_budget == VlBudget(graph, request).count &&
-         static_cast<double>(common) >= same_fabric_share * static_cast<double>(all);
+bool suits_options(const Baseline& stored, const PlanRequest& request) {
+  // Auto was the default of version 1, and a site that chose nothing keeps what it has.
+  const bool same_clients = request.clients ? stored.origin.clients == request.clients
+                                            : stored.origin.clients != Clients::PathSl;
+  const bool serves_any_sl =
+      request.clients == Clients::AnySl && stored.routing.layering.scheme.count == 1;
+  return stored.origin.max_vls == request.max_vls && (same_clients || serves_any_sl);
 }
 
 }  // namespace osmlash

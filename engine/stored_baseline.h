@@ -1,22 +1,25 @@
-// What a restarted subnet manager needs to give the same SLs as before. A full routing depends only
-// on the fabric, but a repaired one also depends on its history.
+// The baseline as a file, from which a restarted subnet manager makes the same tables as before.
+// docs/files.md has the format.
 #pragma once
 
 #include <string>
 #include <string_view>
 
-#include "engine/plan.h"
+#include "engine/baseline.h"
 
 namespace osmlash {
 
-inline constexpr unsigned stored_version = 1;
+inline constexpr std::size_t max_stored_header_bytes = 64;
 
-// A routing with one layer has no SLs to keep, so only its fabric is stored.
+// Throws unless a file that starts so and has this size can be a stored baseline.
+void require_stored_size(std::string_view start, std::uintmax_t size);
+
 std::string encode_baseline(const Baseline& baseline);
-// Throws if the bytes are damaged or of an unknown version.
+// Throws if the bytes are damaged or of an unknown version. Version 1 kept no routes for a single
+// layer, and the result then has none.
 Baseline decode_baseline(std::string_view bytes);
 
-// Whether it has SLs to keep, the options are the same, and the cabling is nearly so.
-bool can_resume(const Baseline& stored, const SwitchGraph& graph, const PlanRequest& request);
+inline bool has_routes(const Baseline& stored) { return !stored.routing.order.empty(); }
+bool suits_options(const Baseline& stored, const PlanRequest& request);
 
 }  // namespace osmlash

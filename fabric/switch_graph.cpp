@@ -57,8 +57,9 @@ void add_endpoints(SwitchGraph& graph, const Fabric& fabric) {
       const auto first = taken.begin() + raw(port.lid);
       if (std::find(first, first + count, true) != first + count) continue;
       std::fill(first, first + count, true);
-      const Endpoint& added =
+      Endpoint& added =
           graph.endpoints.emplace_back(Endpoint{end, id, number, port.lid, count, port.mbps});
+      if (fabric.nodes[end.node].is_aggregation_node()) added.computes = false;
       ++sw.endpoint_count;
       if (added.is_adapter()) ++sw.adapter_count;
       if (added.is_host()) ++sw.host_count;

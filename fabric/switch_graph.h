@@ -30,10 +30,11 @@ struct Endpoint {
   Lid base_lid{};
   std::uint16_t lid_count = 1;
   std::uint32_t mbps = 0;
+  bool computes = switch_port != PortNumber{0};
 
   bool is_adapter() const { return switch_port != PortNumber{0}; }
-  // An adapter whose traffic counts as load.
-  bool is_host() const { return is_adapter(); }
+  // An adapter whose traffic counts as load: any but a switch's aggregation node.
+  bool is_host() const { return computes; }
   IdRange<Lid> lids() const { return {raw(base_lid), std::size_t{raw(base_lid)} + lid_count}; }
 };
 

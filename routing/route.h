@@ -1,5 +1,5 @@
-// Deadlock-free routing for any cabling. It does no I/O, and its result depends only on the graph:
-// not on the order of discovery or on the LIDs' values.
+// Deadlock-free routing for any cabling. It does no I/O, and its result depends only on the graph
+// and the request: not on the order of discovery, the LIDs' values or the number of threads.
 #pragma once
 
 #include "base/options.h"
@@ -10,6 +10,12 @@ namespace osmlash {
 struct RoutingRequest {
   unsigned vls = 1;
   Clients clients = Clients::AnySl;
+  unsigned threads = 1;
+  // For a fat tree: every host once, in the order in which jobs number them, and the top switches
+  // if the operator names them.
+  std::span<const Endpoint> ranks{};
+  std::span<const SwitchId> roots{};
+  const EscapeTree* escape_tree = nullptr;  // the first layer's, if it is to be kept
 };
 
 Routing route(const SwitchGraph& graph, const RoutingRequest& request);

@@ -30,7 +30,7 @@ Placement::Absence absence(const JobsFile& file, const ListedJob& listed,
 
 Servers::Servers(const Fabric& fabric) {
   for (const Endpoint& host : hosts_by_name(fabric, SwitchGraph(fabric))) {
-    const std::string server(Scanner(fabric.nodes[host.port.node].name).word());
+    const std::string server(server_of(fabric.nodes[host.port.node]));
     ports_[server].push_back(fabric.port(host.port).guid);
   }
 }

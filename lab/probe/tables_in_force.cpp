@@ -52,7 +52,7 @@ Tables tables_in_force(osm_opensm_t& osm, const Snapshot& snapshot, const Switch
     tables.sl2vl.switches.push_back(switch_sl2vl(snapshot, node));
   }
   for (const Endpoint& end : graph.endpoints) {
-    if (end.is_host())
+    if (end.is_adapter())
       tables.sl2vl.hosts[end.port] = cached_sl2vl(snapshot.physp(end.port), {}).value_or(Sl2Vl{});
   }
   return tables;

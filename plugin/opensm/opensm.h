@@ -12,7 +12,15 @@
 #include <opensm/osm_version.h>
 // clang-format on
 
+#include <cstdint>
 #include <vector>
+
+// The executable exports these, but no header declares them.
+extern "C" {
+int wait_for_pending_transactions(osm_stats_t* stats);
+int osm_link_mgr_process(osm_sm_t* sm, std::uint8_t link_state);
+int osm_mcast_mgr_process(osm_sm_t* sm, boolean_t config_all);
+}
 
 namespace osmlash {
 

@@ -4,8 +4,6 @@
 
 #include "base/limits.h"
 
-extern "C" int wait_for_pending_transactions(osm_stats_t* stats);
-
 namespace osmlash {
 namespace {
 
@@ -123,6 +121,7 @@ bool SmpSender::exchange(std::span<Smp* const> wave) {
     return running;
   };
   try {
+    const SubnetLock lock(osm_);  // as OpenSM does, so no answer is handled before all are queued
     for (Smp* packet : wave) post(*packet);
   } catch (...) {
     finish();  // no answer may go to a packet that is gone
@@ -164,6 +163,8 @@ void SmpSender::receive(void* receiver, void* packet) noexcept {
       if (status != 0) return;
       sent.fate = Fate::Taken;
       std::memcpy(sent.data.data(), smp.data, sent.data.size());
+      // OpenSM has no room yet for the forwarding table of a switch that it has not routed.
+      if (!sent.is_set && sent.attribute == IB_MAD_ATTR_LIN_FWD_TBL) return;
     }
   }
   next.callback(const_cast<void*>(next.context), packet);

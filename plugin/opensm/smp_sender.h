@@ -1,7 +1,7 @@
 // Sends subnet management packets through OpenSM's own queue, and learns what became of each.
 //
 // It knows the attributes of the SL2VL, arbitration and linear forwarding tables. OpenSM's cache of
-// those gets every good answer, as if OpenSM had asked.
+// those gets every good answer to a Set, as if OpenSM had sent it.
 #pragma once
 
 #include <array>

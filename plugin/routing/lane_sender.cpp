@@ -13,8 +13,6 @@ namespace {
 // No VL 15 is among these, or with -Q OpenSM would refuse the paths through such a table.
 constexpr ib_slvl_table_t unknown_sl2vl{{0xed, 0xcb, 0xa9, 0x8e, 0xe8, 0x9a, 0xbc, 0xde}};
 constexpr int unknown_arbitration_byte = 0xff;
-// Bounds the memory of the packets that wait their turn.
-constexpr std::size_t packets_per_batch = 20'000;
 constexpr std::size_t probed_switches = 4;
 
 constexpr std::uint32_t all_out_ports = 0x10000;
@@ -165,7 +163,7 @@ void LaneSender::serve_batch(const Plan& plan, std::vector<NodeId>& waiting) {
   std::vector<Smp> packets;
   {
     const SubnetLock lock(osm_);
-    for (; !waiting.empty() && packets.size() < packets_per_batch; waiting.pop_back()) {
+    for (; !waiting.empty() && packets.size() < limits::max_waiting_packets; waiting.pop_back()) {
       const std::vector<Smp> needed = packets_for(plan, waiting.back());
       if (!needed.empty()) served.push_back(waiting.back());
       packets.insert(packets.end(), needed.begin(), needed.end());

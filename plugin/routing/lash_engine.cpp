@@ -4,16 +4,20 @@
 #include <cstdlib>
 #include <utility>
 
+#include "fabric/avoid.h"
 #include "plugin/maintenance/control.h"
 #include "plugin/maintenance/rebalance.h"
 #include "plugin/routing/job_watcher.h"
 #include "plugin/routing/lane_sender.h"
 #include "plugin/routing/lost_settings.h"
 #include "plugin/routing/plan_keeper.h"
+#include "plugin/routing/plan_log.h"
 #include "plugin/routing/publish.h"
 #include "plugin/routing/qos_bypass.h"
 #include "plugin/routing/request.h"
 #include "plugin/routing/routable_fabric.h"
+#include "plugin/routing/schedule_sender.h"
+#include "plugin/routing/tree_files.h"
 #include "plugin/status/status_writer.h"
 
 namespace osmlash {
@@ -53,6 +57,8 @@ class LashEngine final : public Feature {
       discovered_ = true;
       maintenance_.after_discovery();
       jobs_.follow(daemon_.options.jobs);
+      smps_.start_sweep();
+      if (last_resort_ != nullptr) held_.read_unknown();
     }
     if (event == OSM_EVENT_ID_UCAST_ROUTING_DONE) finish_routing();
     if (event == OSM_EVENT_ID_SUBNET_UP) {
@@ -63,6 +69,7 @@ class LashEngine final : public Feature {
     // Last, so that a command that has waited for this sweep finds the status files current.
     if (event == OSM_EVENT_ID_SUBNET_UP) {
       maintenance_.after_sweep(plan_in_force() != nullptr, describe(missing_.devices()));
+      if (std::exchange(adopted_, false)) log_gain_of_rebalance(daemon_, *keeper_.share());
     }
   }
 
@@ -131,9 +138,8 @@ class LashEngine final : public Feature {
     }
     // A routing that follows neither a discovery nor a feature's wish is the console's "reroute".
     const bool wished = daemon_.reroutes.take();
-    const bool is_heavy = std::exchange(discovered_, false);
-    const bool rebalance = !is_heavy && !wished;
-    const auto before = keeper_.share();
+    is_heavy_ = std::exchange(discovered_, false);
+    const bool rebalance = !is_heavy_ && !wished;
     failed_ = !daemon_.guarded("routing", [&] { make_next_plan(rebalance); });
     if (failed_) {
       // The switches' old tables are a better fallback than minhop's, which can deadlock.
@@ -145,11 +151,8 @@ class LashEngine final : public Feature {
       });
       return false;
     }
+    adopted_ = keeper_.current()->diagnostics.method == Method::Adopt;
     daemon_.guarded("preparing the sweep", [&] {
-      const Plan& plan = *keeper_.current();
-      const bool keeps_trees =
-          before && plan.repaired() && plan.request.avoided == before->request.avoided;
-      if (!is_heavy && (rebalance || !keeps_trees)) request_multicast_routing();
       if (osm.subn.opt.qos != FALSE) qos_bypass_.begin(osm.subn);
     });
     daemon_.guarded("naming what changed", [&] { maintenance_.after_routing(keeper_.share()); });
@@ -157,15 +160,30 @@ class LashEngine final : public Feature {
   }
 
   void make_next_plan(bool rebalance) {
-    const Fabric fabric = routable_fabric(daemon_.osm);
+    osm_subn_t& subnet = daemon_.osm.subn;
+    const RoutedFabric seen(routable_fabric(daemon_.osm));
+    require_routable_size(seen.graph);
     PlanRequest request = current_request(daemon_);
-    request.jobs = jobs_.jobs_in(fabric);
-    request.avoided = maintenance_.cables_to_avoid(fabric);
+    request.jobs = jobs_.jobs_in(seen.fabric);
+    request.avoided = maintenance_.cables_to_avoid(seen.fabric);
+    if (std::vector<PortRef> suspects = schedule_.stuck_cables(seen); !suspects.empty()) {
+      suspects.insert(suspects.end(), request.avoided.begin(), request.avoided.end());
+      request.avoided = avoidable_cables(seen.fabric, suspects);
+    }
+    file_problems_.clear();
+    request.tree = read_tree_files(subnet.opt, file_problems_);
     rebalance = maintenance_.take_rebalance() || rebalance;
     rebalance = take_rebalance_file(daemon_) || rebalance;
     const Plan* plan = keeper_.current();
-    keeper_.route(fabric, request,
-                  rebalance || (plan != nullptr && options_need_rebalance(*plan, request)));
+    rebalance = rebalance || (plan != nullptr && options_need_rebalance(*plan, request));
+
+    const HeldTables::Entries held = held_.take(seen.graph);
+    keeper_.route(seen, request, held, rebalance, [&](const Plan& next, UpdateSchedule schedule) {
+      // New hop tables are larger than all our data, so they wait for the memory that routing
+      // frees.
+      publish_hops(subnet, next.graph, thread_count(request));
+      schedule_.prepare(next, std::move(schedule), held.forwarding ? &*held.forwarding : nullptr);
+    });
   }
 
   // The entry still reports failure, so that the sweep ends and sends nothing. But OpenSM asks the
@@ -179,15 +197,6 @@ class LashEngine final : public Feature {
     daemon_.error(routing_failed);
   }
 
-  // A "reroute" leaves the multicast trees alone, but the old ones may not suit the new routes.
-  void request_multicast_routing() const {
-    osm_subn_t& subnet = daemon_.osm.subn;
-    for (unsigned mlid = IB_LID_MCAST_START_HO; mlid <= subnet.max_mcast_lid_ho; ++mlid) {
-      if (subnet.mboxes[mlid - IB_LID_MCAST_START_HO] == nullptr) continue;
-      osm_sm_reroute_mlid(&daemon_.osm.sm, cl_hton16(static_cast<std::uint16_t>(mlid)));
-    }
-  }
-
   void finish_routing() {
     const Plan* plan = plan_in_force();
     switches_hold_plan_ = plan != nullptr;
@@ -197,21 +206,34 @@ class LashEngine final : public Feature {
       return;
     }
     smps_.start_sweep();
-    if (!daemon_.guarded("sending tables", [&] { lanes_.send(*plan); })) {
+    if (!daemon_.guarded("sending tables", [&] { send_tables(*plan); })) {
       daemon_.osm.subn.subnet_initialization_error = TRUE;
     }
     keeper_.store();
     const SubnetLock lock(daemon_.osm);
     for (const osm_switch_t* sw : items_of<osm_switch_t>(daemon_.osm.subn.sw_guid_tbl)) {
-      if (!holds_its_routes(*sw)) missing_.add(*sw->p_node, TableKind::Forwarding);
+      if (holds_its_routes(*sw)) continue;
+      missing_.add(*sw->p_node, TableKind::Forwarding);
+      held_.doubt(Guid{cl_ntoh64(sw->p_node->node_info.node_guid)});
     }
     missing_.conclude();
     renew_warnings(*plan);
   }
 
+  void send_tables(const Plan& plan) {
+    if (!schedule_.carry_out(plan, [&] { lanes_.send(plan); })) {
+      daemon_.warn(
+          "a switch did not do its part, so the rest of the update waits for the next sweep");
+      return;
+    }
+    // Without a heavy sweep OpenSM leaves multicast alone.
+    if (keeper_.note_sent() && !is_heavy_) schedule_.renew_multicast();
+  }
+
   // Each is logged when it first applies.
   void renew_warnings(const Plan& plan) {
     std::vector<std::string> now = describe_lost_settings(daemon_.osm.subn, plan);
+    now.insert(now.end(), file_problems_.begin(), file_problems_.end());
     for (const std::string& warning : now) {
       if (std::ranges::count(warnings_, warning) == 0) daemon_.warn(warning);
     }
@@ -230,7 +252,8 @@ class LashEngine final : public Feature {
     const LashEngine& engine = self(context);
     const Plan* plan = engine.keeper_.current();
     const bool built = plan != nullptr && engine.daemon_.guarded("multicast routing", [&] {
-      publish_multicast(engine.daemon_.osm, *plan, *groups);
+      publish_multicast(engine.daemon_.osm, *plan, engine.schedule_.multicast_trees(*plan),
+                        *groups);
     });
     return built ? IB_SUCCESS : IB_ERROR;
   }
@@ -241,12 +264,17 @@ class LashEngine final : public Feature {
   SmpSender smps_;
   MissingTables missing_;
   LaneSender lanes_;
+  HeldTables held_{daemon_.osm, smps_};
+  ScheduleSender schedule_{daemon_.osm, smps_};
   QosBypass qos_bypass_;
   Maintenance maintenance_;
   std::unique_ptr<SocketServer> control_;
   StatusWriter status_;
   osm_routing_engine* last_resort_ = nullptr;
   std::vector<std::string> warnings_;
+  std::vector<std::string> file_problems_;
+  bool is_heavy_ = false;
+  bool adopted_ = false;
   bool switches_hold_plan_ = false;
   bool failed_ = false;
   bool discovered_ = false;

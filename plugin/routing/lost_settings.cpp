@@ -12,8 +12,9 @@ namespace {
 std::vector<std::string> routing_options_in(const osm_subn_opt_t& options) {
   std::vector<std::string> names;
   for (const auto& [name, is_set] :
-       {std::pair("guid_routing_order_file", options.guid_routing_order_file != nullptr),
-        {"hop_weights_file", options.hop_weights_file != nullptr},
+       {std::pair("hop_weights_file", options.hop_weights_file != nullptr),
+        {"ids_guid_file", options.ids_guid_file != nullptr},
+        {"max_reverse_hops", options.max_reverse_hops != 0},
         {"port_prof_ignore_file", options.port_prof_ignore_file != nullptr},
         {"port_search_ordering_file", options.port_search_ordering_file != nullptr},
         {"port_shifting", options.port_shifting != FALSE},
@@ -56,6 +57,17 @@ std::vector<std::string> describe_lost_settings(const osm_subn_t& subnet, const 
   std::vector<std::string> sentences;
   for (const std::string& name : routing_options_in(subnet.opt)) {
     sentences.push_back(name + " has no effect while osmlash routes");
+  }
+  const TreeHints& hints = plan.request.tree;
+  for (const auto& [name, guids] : {std::pair("guid_routing_order_file", &hints.order),
+                                    {"cn_guid_file", &hints.compute_nodes},
+                                    {"io_guid_file", &hints.io_nodes},
+                                    {"root_guid_file", &hints.roots}}) {
+    if (guids->empty() || plan.routing.is_fat_tree) continue;
+    sentences.push_back(fmt::format("{} has no effect, since {}", name,
+                                    plan.baseline && plan.baseline->origin.adopted
+                                        ? "the routes were taken over from the switches"
+                                        : "the fabric is no fat tree"));
   }
   if (const auto names = qos_tables_in(subnet.opt); subnet.opt.qos == FALSE && !names.empty()) {
     sentences.push_back(

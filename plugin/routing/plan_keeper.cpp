@@ -2,48 +2,61 @@
 
 #include <utility>
 
-#include "base/parallel.h"
-#include "engine/update.h"
 #include "plugin/routing/plan_log.h"
-#include "plugin/routing/publish.h"
 #include "plugin/routing/routing_files.h"
-#include "routing/repair/matching.h"
+#include "plugin/routing/tree_files.h"
 
 namespace osmlash {
 
-void PlanKeeper::route(const Fabric& fabric, const PlanRequest& request, bool rebalance) {
-  osm_subn_t& subnet = daemon_.osm.subn;
-  std::shared_ptr<const Baseline> baseline;
-  if (!rebalance) baseline = trusted_ ? plan_->baseline : load_baseline(daemon_, fabric, request);
+void PlanKeeper::route(const RoutedFabric& seen, const PlanRequest& request,
+                       const HeldTables::Entries& held, bool rebalance, const Apply& apply) {
+  if (!trusted_) {
+    sent_ = nullptr;
+    phase_ = Phase::JustStarted;
+    phase_end_ = Clock::now() + limits::boot_window;
+  }
+  if (Clock::now() > phase_end_) phase_ = Phase::Running;
+  Past past{.previous = sent_.get(),
+            .held = held.forwarding ? &*held.forwarding : nullptr,
+            .all_read = held.all_read,
+            .phase = phase_};
+  if (!rebalance && trusted_) past.baseline = plan_->baseline;
+  if (!rebalance && !trusted_) {
+    const StoredRouting stored = load_baseline(daemon_, seen.fabric, request);
+    past.baseline = stored.baseline;
+    past.may_adopt = past.held != nullptr && !stored.has_other_options;
+  }
 
-  std::unique_ptr<Plan> plan;
-  // New hop tables are larger than all our data, so they wait for the memory that routing frees.
-  const std::size_t threads = plan_ ? std::min(thread_count(request), 2U) : 1;
-  run_in_parallel(threads, [&](std::size_t thread) {
-    if (thread == 0) {
-      plan = update(
-          fabric, request, {baseline.get(), plan_.get()},
-          [&](const Plan& next, const UpdateSchedule&) { publish_forwarding(subnet, next); });
-    }
-    if (thread + 1 == threads) publish_hops(subnet, SwitchGraph(fabric));
-  });
-  log_plan(daemon_, *plan, plan_.get());
-  const EntryChanges& changes = plan->diagnostics.changes;
-  unstored_ = unstored_ || !trusted_ || !plan->repaired() ||
-              !Matching(plan->graph, plan_->graph).same_cabling() ||
-              (plan->layer_count > 1 && changes.moved + changes.added > 0);
-  plan_ = std::move(plan);
+  std::shared_ptr<const Plan> plan = update(seen, request, past, apply);
+  const std::shared_ptr<const Plan> before = std::exchange(plan_, std::move(plan));
   trusted_ = true;
+  if (plan_->diagnostics.outgrew_baseline) {
+    phase_ = Phase::Booting;
+    phase_end_ = Clock::now() + limits::boot_window;
+  }
+  daemon_.guarded("logging the routing", [&] { log_plan(daemon_, *plan_, before.get()); });
+}
+
+bool PlanKeeper::note_sent() {
+  const std::shared_ptr<const Plan> before = std::exchange(sent_, plan_);
+  return !before || before->routing.layering.escape_trees != plan_->routing.layering.escape_trees;
 }
 
 void PlanKeeper::store() {
-  if (!unstored_ || !plan_->baseline) return;
+  const SharedBaseline& baseline = plan_->baseline;
+  if (!baseline) return;
+  if (plan_->routing.is_fat_tree && std::exchange(ranked_, baseline).lock() != baseline) {
+    daemon_.guarded("writing the rank order", [&] { write_rank_order(daemon_, *plan_); });
+  }
+  if (stored_.lock() == baseline) return;
   try {
-    store_baseline(daemon_, *plan_->baseline);
-    unstored_ = store_failed_ = false;
+    store_baseline(daemon_, *baseline);
+    stored_ = baseline;
+    store_failed_ = false;
   } catch (const std::exception& problem) {
     if (std::exchange(store_failed_, true)) return;
-    daemon_.warn(std::string(problem.what()) + "; a restart may change SLs");
+    daemon_.warn(std::string(problem.what()) +
+                 "; a restart may change SLs, and forgets what is down");
   }
 }
 

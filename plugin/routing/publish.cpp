@@ -7,6 +7,8 @@
 #include <set>
 #include <stdexcept>
 
+#include "base/parallel.h"
+
 namespace osmlash {
 namespace {
 
@@ -45,48 +47,59 @@ IdVector<SwitchId, osm_switch_t*> find_switches(osm_subn_t& subnet, const Switch
   return found;
 }
 
-void publish_hops(osm_subn_t& subnet, const SwitchGraph& graph) {
-  const Distances distances(graph);
+void publish_hops(osm_subn_t& subnet, const SwitchGraph& graph, unsigned threads) {
+  const Network network(graph, threads);
   const auto switches = find_switches(subnet, graph);
   std::vector<Endpoint> targets;
   std::ranges::remove_copy_if(graph.endpoints, std::back_inserter(targets), &Endpoint::is_adapter);
-  for (const SwitchId id : switches.ids()) {
-    osm_switch_t* sw = switches[id];
-    if (sw == nullptr || sw->num_ports < graph.switches[id].link_at.size()) continue;
-    const auto links = std::span(graph.links)
-                           .subspan(graph.switches[id].first_link, graph.switches[id].link_count);
-    for (const Endpoint& target : targets) {
-      const auto distance = distances.from(target.at);
-      const std::uint16_t lid = raw(target.base_lid);
-      if (distance[raw(id)] == unreachable || lid > sw->max_lid_ho) continue;
-      // This makes the row and sets its least count; one call per port would double the time.
-      if (osm_switch_set_hops(sw, lid, 0, hop_count(distance[raw(id)])) != CL_SUCCESS) {
-        throw std::bad_alloc();
-      }
-      if (target.at == id) continue;
-      std::uint8_t* const row = sw->hops[lid];
-      for (const Link& link : links)
-        row[raw(link.from_port)] = hop_count(distance[raw(link.to)] + 1U);
-    }
-  }
+  share_tasks(switches.size(), network.threads_for(4 * targets.size()),
+              [&](std::size_t, std::size_t task) {
+                const auto id = static_cast<SwitchId>(task);
+                osm_switch_t* sw = switches[id];
+                if (sw == nullptr || sw->num_ports < graph.switches[id].link_at.size()) return;
+                const auto own = network.distances.from(id);
+                // Distances are the same both ways, so each neighbour's row has its hops to every
+                // target.
+                std::vector<std::pair<const std::uint16_t*, std::uint8_t>> neighbours;
+                for (const LinkId link : graph.links_from(id)) {
+                  neighbours.emplace_back(network.distances.from(graph.links[link].to).data(),
+                                          raw(graph.links[link].from_port));
+                }
+                for (const Endpoint& target : targets) {
+                  const std::size_t to = raw(target.at);
+                  const std::uint16_t lid = raw(target.base_lid);
+                  if (own[to] == unreachable || lid > sw->max_lid_ho) continue;
+                  // This makes the row and sets its least count; one call per port would double the
+                  // time.
+                  if (osm_switch_set_hops(sw, lid, 0, hop_count(own[to])) != CL_SUCCESS)
+                    throw std::bad_alloc();
+                  if (target.at == id) continue;
+                  std::uint8_t* const row = sw->hops[lid];
+                  for (const auto& [hops, port] : neighbours) row[port] = hop_count(hops[to] + 1U);
+                }
+              });
 }
 
 // Turns the tables from LID by LID to switch by switch, a cache line of each at a time.
-void publish_forwarding(osm_subn_t& subnet, const Plan& plan) {
+void publish_forwarding(osm_subn_t& subnet, const SwitchGraph& graph,
+                        const ForwardingTables& forwarding, unsigned threads) {
   constexpr std::size_t block = 64;
-  const auto switches = find_switches(subnet, plan.graph);
-  const ForwardingTables& forwarding = plan.tables.forwarding;
-  for (std::size_t first = 0; first < forwarding.lid_limit(); first += block) {
-    for (const SwitchId id : switches.ids()) {
-      const std::size_t limit = std::min<std::size_t>(
-          {first + block, forwarding.lid_limit(), switches[id]->max_lid_ho + std::size_t{1}});
-      std::uint8_t* const table = switches[id]->new_lft;
-      const PortNumber* entry = &forwarding.toward(static_cast<Lid>(first))[raw(id)];
-      for (std::size_t lid = first; lid < limit; ++lid) {
-        table[lid] = raw(entry[(lid - first) * switches.size()]);
-      }
-    }
-  }
+  const auto switches = find_switches(subnet, graph);
+  const std::size_t count = switches.size();
+  const std::size_t blocks = (forwarding.lid_limit() + block - 1) / block;
+  share_tasks(blocks, threads_worth(count * forwarding.lid_limit() / 4, threads),
+              [&](std::size_t, std::size_t task) {
+                const std::size_t first = task * block;
+                const PortNumber* const entries = forwarding.toward(static_cast<Lid>(first)).data();
+                for (const SwitchId id : switches.ids()) {
+                  const std::size_t limit =
+                      std::min<std::size_t>({first + block, forwarding.lid_limit(),
+                                             switches[id]->max_lid_ho + std::size_t{1}});
+                  std::uint8_t* const table = switches[id]->new_lft;
+                  for (std::size_t lid = first; lid < limit; ++lid)
+                    table[lid] = raw(entries[(lid - first) * count + raw(id)]);
+                }
+              });
 }
 
 void restore_tables(osm_subn_t& subnet, const Plan& last) {
@@ -98,10 +111,11 @@ void restore_tables(osm_subn_t& subnet, const Plan& last) {
     std::copy_n(sw->lft, sw->lft_size, sw->new_lft);
     osm_switch_clear_hops(sw);
   }
-  publish_hops(subnet, last.graph);
+  publish_hops(subnet, last.graph, 1);
 }
 
-void publish_multicast(osm_opensm_t& osm, const Plan& plan, osm_mgrp_box_t& groups) {
+void publish_multicast(osm_opensm_t& osm, const Plan& plan, std::span<const EscapeTree> trees,
+                       osm_mgrp_box_t& groups) {
   osm_purge_mtree(&osm.sm, &groups);
   const Membership membership = membership_of(groups, plan.lanes);
   std::vector<Endpoint> members;
@@ -117,7 +131,7 @@ void publish_multicast(osm_opensm_t& osm, const Plan& plan, osm_mgrp_box_t& grou
         groups.mlid));
   }
 
-  const EscapeTree& escape_tree = plan.escape_trees[*membership.layers.begin()];
+  const EscapeTree& escape_tree = trees[*membership.layers.begin()];
   const auto ports = escape_tree.multicast_ports(plan.graph, members);
   for (const SwitchId id : ports.ids()) {
     if (ports[id].empty()) continue;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <fstream>
 #include <set>
 
 #include "base/files.h"
@@ -35,6 +36,16 @@ bool share_a_switch(const Fabric& one, const Fabric& other) {
                              [&](const Node& node) { return switches.contains(node.guid); });
 }
 
+// A file of the wrong size is not read, since that can hold routing up for seconds.
+Baseline read_baseline(const std::filesystem::path& file) {
+  std::string start(max_stored_header_bytes, '\0');
+  if (std::ifstream stream(file, std::ios::binary); stream) {
+    stream.read(start.data(), std::ssize(start));
+    require_stored_size(start, std::filesystem::file_size(file));
+  }
+  return decode_baseline(read_file(file, limits::max_state_bytes));
+}
+
 std::filesystem::path own_routing_file(const Daemon& daemon) {
   return daemon.cache_file("osmlash-routing.cbor");
 }
@@ -45,14 +56,14 @@ void store_baseline(const Daemon& daemon, const Baseline& baseline) {
   write_file_atomically(own_routing_file(daemon), encode_baseline(baseline));
 }
 
-std::shared_ptr<const Baseline> load_baseline(const Daemon& daemon, const Fabric& fabric,
-                                              const PlanRequest& request) {
+StoredRouting load_baseline(const Daemon& daemon, const Fabric& fabric,
+                            const PlanRequest& request) {
   std::shared_ptr<const Baseline> newest;
   std::filesystem::path source;
   bool own_is_foreign = false;
   for (const auto& [time, file] : routing_files_in(daemon.cache_dir())) {
     try {
-      Baseline stored = decode_baseline(read_file(file, limits::max_state_bytes));
+      Baseline stored = read_baseline(file);
       if (share_a_switch(stored.fabric, fabric)) {
         newest = std::make_shared<const Baseline>(std::move(stored));
         source = file;
@@ -64,13 +75,25 @@ std::shared_ptr<const Baseline> load_baseline(const Daemon& daemon, const Fabric
     }
   }
   if (own_is_foreign) {
+    daemon.info(fmt::format("{} is of another subnet, and is set aside",
+                            own_routing_file(daemon).filename().string()));
     std::error_code ignored;
     std::filesystem::rename(own_routing_file(daemon),
                             daemon.cache_file("osmlash-routing-earlier.cbor"), ignored);
   }
-  if (!newest || !can_resume(*newest, SwitchGraph(fabric), request)) return nullptr;
-  daemon.info(fmt::format("keeping the SLs stored in {}", source.filename().string()));
-  return newest;
+  if (!newest) return {};
+  const std::string name = source.filename();
+  if (!suits_options(*newest, request)) {
+    daemon.info(fmt::format(
+        "ignoring {}: it was made with another osmlash.clients or osmlash.max_vls", name));
+    return {nullptr, true};
+  }
+  if (!has_routes(*newest)) {
+    daemon.info(fmt::format("{} is of version 1, and holds no routes", name));
+    return {};
+  }
+  daemon.info(fmt::format("keeping the routes and SLs stored in {}", name));
+  return {std::move(newest)};
 }
 
 }  // namespace osmlash

@@ -7,10 +7,14 @@
 
 namespace osmlash {
 
-// Null unless one suits this fabric and these options. Logs the files that it cannot read. If our
-// own file is of another subnet, it is set aside for the OpenSM of that one.
-std::shared_ptr<const Baseline> load_baseline(const Daemon& daemon, const Fabric& fabric,
-                                              const PlanRequest& request);
+struct StoredRouting {
+  SharedBaseline baseline;         // null unless one suits this fabric and these options
+  bool has_other_options = false;  // so the operator wants other tables than the switches hold
+};
+
+// Logs the files that it ignores. If our own file is of another subnet, it is set aside for the
+// OpenSM of that one.
+StoredRouting load_baseline(const Daemon& daemon, const Fabric& fabric, const PlanRequest& request);
 // Throws std::system_error.
 void store_baseline(const Daemon& daemon, const Baseline& baseline);
 

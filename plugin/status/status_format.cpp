@@ -34,7 +34,7 @@ OrderedJson routing_as_json(const Status& status) {
           {"seconds", plan.diagnostics.seconds},
           {"repaired", plan.repaired()},
           {"rebalance_advised", plan.diagnostics.rebalance_advised},
-          {"entries_moved", plan.diagnostics.changes.moved},
+          {"entries_moved", plan.diagnostics.transition.changes.moved},
           {"busiest_link", load_as_json(status.load)},
           {"warnings", routing.all_warnings()},
           {"errors", routing.all_errors()}};

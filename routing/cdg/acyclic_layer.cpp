@@ -26,9 +26,14 @@ AcyclicLayer::AcyclicLayer(const SwitchGraph& graph, LinkRanks ranks)
 
 bool AcyclicLayer::add(LinkId first, LinkId second) {
   if (!ascends(first, second) && !make_ascend(first, second)) return false;
-  set_bit(forward_.neighbours, first, second);
-  set_bit(backward_.neighbours, second, graph_->links[first].reverse);
+  set_bit(forward_.neighbours, first, second, true);
+  set_bit(backward_.neighbours, second, graph_->links[first].reverse, true);
   return true;
+}
+
+void AcyclicLayer::remove(LinkId first, LinkId second) {
+  set_bit(forward_.neighbours, first, second, false);
+  set_bit(backward_.neighbours, second, graph_->links[first].reverse, false);
 }
 
 void AcyclicLayer::clear() {
@@ -36,9 +41,12 @@ void AcyclicLayer::clear() {
   std::ranges::fill(backward_.neighbours, 0);
 }
 
-void AcyclicLayer::set_bit(std::vector<std::uint64_t>& rows, LinkId row, LinkId column) const {
+void AcyclicLayer::set_bit(std::vector<std::uint64_t>& rows, LinkId row, LinkId column,
+                           bool value) const {
   const std::uint32_t bit = raw(column) - graph_->switches[graph_->links[column].from].first_link;
-  rows[raw(row) * words_ + bit / 64] |= std::uint64_t{1} << bit % 64;
+  std::uint64_t& word = rows[raw(row) * words_ + bit / 64];
+  const std::uint64_t mask = std::uint64_t{1} << bit % 64;
+  word = value ? word | mask : word & ~mask;
 }
 
 void AcyclicLayer::start(Side& side, LinkId link, std::int64_t fence) {

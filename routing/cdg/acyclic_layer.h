@@ -15,6 +15,11 @@
 
 namespace osmlash {
 
+struct Turn {
+  LinkId first;
+  LinkId second;
+};
+
 using LinkRanks = IdVector<LinkId, std::int64_t>;
 
 class AcyclicLayer {
@@ -24,6 +29,7 @@ class AcyclicLayer {
   bool ascends(LinkId first, LinkId second) const { return ranks_[first] < ranks_[second]; }
   // Adds the turn, unless it would close a cycle.
   bool add(LinkId first, LinkId second);
+  void remove(LinkId first, LinkId second);
   // Empties the set and keeps the ranks.
   void clear();
 
@@ -49,7 +55,7 @@ class AcyclicLayer {
   void start(Side& side, LinkId link, std::int64_t fence);
   void rerank(std::vector<LinkId>& links, std::int64_t low, std::int64_t high);
   void spread_ranks();
-  void set_bit(std::vector<std::uint64_t>& rows, LinkId row, LinkId column) const;
+  void set_bit(std::vector<std::uint64_t>& rows, LinkId row, LinkId column, bool value) const;
 
   const SwitchGraph* graph_;
   std::size_t words_ = 1;

@@ -5,9 +5,9 @@
 namespace osmlash {
 
 ChannelDependencyGraph::ChannelDependencyGraph(const Network& network, LayerScheme scheme,
-                                               const std::vector<LinkRanks>& ranks)
+                                               const ChannelOrder& order)
     : network_(&network), scheme_(scheme), marks_(network.turns.size()) {
-  for (const LinkRanks& of_layer : ranks) layers_.emplace_back(network.graph, of_layer);
+  for (const LinkRanks& of_layer : order) layers_.emplace_back(network.graph, of_layer);
 }
 
 bool ChannelDependencyGraph::search_and_add(LinkId first, LinkId second, LayerSet layers) {
@@ -25,6 +25,25 @@ bool ChannelDependencyGraph::search_and_add(LinkId first, LinkId second, LayerSe
   return true;
 }
 
+bool ChannelDependencyGraph::try_add_all(std::span<const Turn> turns, LayerSet layers) {
+  std::vector<Marks> before;
+  if (std::ranges::all_of(turns, [&](Turn turn) {
+        before.push_back(marks(turn.first, turn.second));
+        return try_add(turn.first, turn.second, layers);
+      })) {
+    return true;
+  }
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    const auto [first, second] = turns[i];
+    Marks& now = marks_[network_->turns.id(first, second)];
+    for (const Layer layer : LayersIn{now.held & ~unsigned{before[i].held}}) {
+      layers_[layer].remove(first, second);
+    }
+    now = before[i];
+  }
+  return false;
+}
+
 void ChannelDependencyGraph::keep_only(const TurnLayers& kept) {
   for (AcyclicLayer& layer : layers_) layer.clear();
   network_->for_each_turn([&](LinkId first, LinkId second, TurnId turn) {
@@ -33,14 +52,14 @@ void ChannelDependencyGraph::keep_only(const TurnLayers& kept) {
   });
 }
 
-TurnLayers ChannelDependencyGraph::dependencies() const {
-  TurnLayers held(marks_.size());
-  std::ranges::transform(marks_, held.begin(), &Marks::held);
-  return held;
+void ChannelDependencyGraph::bar(LinkId first, LinkId second, LayerSet layers) {
+  Marks& marks = marks_[network_->turns.id(first, second)];
+  marks.held &= static_cast<LayerSet>(~layers);
+  marks.refused |= layers;
 }
 
-std::vector<LinkRanks> ChannelDependencyGraph::ranks() const {
-  std::vector<LinkRanks> all(layers_.size());
+ChannelOrder ChannelDependencyGraph::order() const {
+  ChannelOrder all(layers_.size());
   std::ranges::transform(layers_, all.begin(), &AcyclicLayer::ranks);
   return all;
 }

@@ -6,37 +6,47 @@
 // it is a dependency.
 #pragma once
 
-#include "routing/cdg/acyclic_layer.h"
-#include "routing/cdg/layer_scheme.h"
-#include "routing/model/network.h"
+#include "routing/cdg/channel_order.h"
 #include "routing/model/sink_tree.h"
 
 namespace osmlash {
 
-using TurnLayers = IdVector<TurnId, LayerSet>;
-
 class ChannelDependencyGraph {
  public:
   // Starts with no dependency, and with one topological order for each layer.
-  ChannelDependencyGraph(const Network& network, LayerScheme scheme,
-                         const std::vector<LinkRanks>& ranks);
+  ChannelDependencyGraph(const Network& network, LayerScheme scheme, const ChannelOrder& order);
 
   const LayerScheme& scheme() const { return scheme_; }
   LayerSet holding(LinkId first, LinkId second) const { return marks(first, second).held; }
   // The layers in which the turn is known to close a cycle.
   LayerSet refusing(LinkId first, LinkId second) const { return marks(first, second).refused; }
 
+  bool ascends(LinkId first, LinkId second, LayerSet layers) const {
+    for (const Layer layer : LayersIn{layers}) {
+      if (!layers_[layer].ascends(first, second)) return false;
+    }
+    return true;
+  }
+
   // Adds the dependency to each layer in turn, and stops with false where it would close a cycle.
   bool try_add(LinkId first, LinkId second, LayerSet layers) {
     return (layers & ~holding(first, second)) == 0 || search_and_add(first, second, layers);
   }
+  // All of them or none.
+  bool try_add_all(std::span<const Turn> turns, LayerSet layers);
   // Searches may take this many more steps. After that only turns that fit the ranks are added.
-  void allow_steps(std::uint64_t steps) { steps_left_ = steps; }
+  void allow_steps(std::uint64_t steps) { steps_left_ = frozen_ ? 0 : steps; }
+  // No search ever again.
+  void freeze_order() {
+    frozen_ = true;
+    steps_left_ = 0;
+  }
+  // Refuses the turn to further routes. It stays a dependency if it is one.
+  void bar(LinkId first, LinkId second, LayerSet layers);
   // Drops every other dependency, and forgets all refusals.
   void keep_only(const TurnLayers& kept);
 
-  std::vector<LinkRanks> ranks() const;
-  TurnLayers dependencies() const;
+  ChannelOrder order() const;
 
  private:
   struct Marks {
@@ -54,6 +64,7 @@ class ChannelDependencyGraph {
   IdVector<TurnId, Marks> marks_;
   std::vector<AcyclicLayer> layers_;
   std::uint64_t steps_left_ = UINT64_MAX;
+  bool frozen_ = false;
 };
 
 // The dependencies that the routes of one sink tree make.

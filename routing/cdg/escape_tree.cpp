@@ -72,7 +72,7 @@ LinkRanks up_down_ranks(const SwitchGraph& graph, const std::vector<SwitchId>& o
 
 EscapeTree EscapeTree::along(const SwitchGraph& graph, const std::vector<SwitchId>& order) {
   const auto position = positions(order);
-  EscapeTree escape_tree{IdVector<LinkId, std::uint8_t>(graph.links.size())};
+  EscapeTree escape_tree = none(graph);
   for (const SwitchId sw : order) {
     // Of parallel cables the fastest, since all multicast traffic may cross it.
     const auto merit = [&](LinkId link) {
@@ -83,39 +83,40 @@ EscapeTree EscapeTree::along(const SwitchGraph& graph, const std::vector<SwitchI
       if (position[graph.links[link].to] > position[sw]) continue;
       if (best == no_link || merit(link) > merit(best)) best = link;
     }
-    if (best != no_link)
-      escape_tree.contains[best] = escape_tree.contains[graph.links[best].reverse] = 1;
+    if (best != no_link) escape_tree.add(graph, best);
   }
   return escape_tree;
 }
 
-bool EscapeTree::reconnect(const SwitchGraph& graph, const Remoteness& from_faults,
-                           const Admit& admit) {
+std::vector<Turn> EscapeTree::turns_with(const SwitchGraph& graph, LinkId cable) const {
+  std::vector<Turn> turns;
+  for (const LinkId link : {cable, graph.links[cable].reverse}) {
+    const LinkId back = graph.links[link].reverse;
+    for (const LinkId onward : graph.links_from(graph.links[link].to)) {
+      if (contains[onward] == 0 || onward == back) continue;
+      turns.push_back({link, onward});
+      turns.push_back({graph.links[onward].reverse, back});
+    }
+  }
+  return turns;
+}
+
+bool EscapeTree::reconnect(const SwitchGraph& graph, const Cost& cost, const Admit& admit) {
   Components<SwitchId> components(graph.switches.size());
   for (const LinkId link : contains.ids()) {
     if (contains[link] != 0) components.join(graph.links[link].from, graph.links[link].to);
   }
-  const auto turns_fit = [&](LinkId link) {
-    for (const LinkId onward : graph.links_from(graph.links[link].to)) {
-      if (contains[onward] == 0) continue;
-      if (!admit(link, onward) || !admit(graph.links[onward].reverse, graph.links[link].reverse)) {
-        return false;
-      }
-    }
-    return true;
-  };
   std::vector<std::pair<int, LinkId>> candidates;
   for (const LinkId id : contains.ids()) {
     const Link& link = graph.links[id];
     if (link.reverse < id || components.joined(link.from, link.to)) continue;
-    candidates.emplace_back(from_faults[link.from] + from_faults[link.to], id);
+    candidates.emplace_back(cost(id), id);
   }
   std::ranges::sort(candidates);
-  for (const auto& [remoteness, id] : candidates) {
+  for (const auto& [price, id] : candidates) {
     const Link& link = graph.links[id];
-    if (components.joined(link.from, link.to) || !turns_fit(id) || !turns_fit(link.reverse))
-      continue;
-    contains[id] = contains[link.reverse] = 1;
+    if (components.joined(link.from, link.to) || !admit(turns_with(graph, id))) continue;
+    add(graph, id);
     components.join(link.from, link.to);
   }
   return std::ranges::all_of(

@@ -28,15 +28,28 @@ struct EscapeTree {
 
   bool operator==(const EscapeTree&) const = default;
 
+  static EscapeTree none(const SwitchGraph& graph) {
+    return {IdVector<LinkId, std::uint8_t>(graph.links.size())};
+  }
+  void add(const SwitchGraph& graph, LinkId link) {
+    contains[link] = contains[graph.links[link].reverse] = 1;
+  }
+  void remove(const SwitchGraph& graph, LinkId link) {
+    contains[link] = contains[graph.links[link].reverse] = 0;
+  }
+  // Between this cable and the tree's others, in both directions.
+  std::vector<Turn> turns_with(const SwitchGraph& graph, LinkId cable) const;
+
   // Joins each switch to its earliest neighbour in the order.
   static EscapeTree along(const SwitchGraph& graph, const std::vector<SwitchId>& order);
 
-  // Whether the layer takes the turn from one link to the next.
-  using Admit = std::function<bool(LinkId, LinkId)>;
-  using Remoteness = IdVector<SwitchId, std::uint16_t>;
-  // Adds cables whose turns are admitted until every island is spanned again. Returns false if
-  // those are not enough. Cables near the faults come first, as they clash with the fewest routes.
-  bool reconnect(const SwitchGraph& graph, const Remoteness& from_faults, const Admit& admit);
+  // Whether the layer takes the turns of one more cable.
+  using Admit = std::function<bool(std::span<const Turn>)>;
+  static bool admit_any(std::span<const Turn> /*turns*/) { return true; }
+  using Cost = std::function<int(LinkId)>;
+  // Adds cables whose turns are admitted, cheapest first, until every island is spanned again.
+  // Returns false if those are not enough.
+  bool reconnect(const SwitchGraph& graph, const Cost& cost, const Admit& admit);
 
   void root_at(const SwitchGraph& graph, SwitchId root, SinkTree& tree) const;
 

@@ -3,17 +3,19 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/parallel.h"
+
 namespace osmlash {
 
 // Searches breadth first from 64 switches at once, one to a bit.
-Distances::Distances(const SwitchGraph& graph)
+Distances::Distances(const SwitchGraph& graph, unsigned threads)
     : count_(graph.switches.size()), hops_(count_ * count_, unreachable) {
-  IdVector<SwitchId, std::uint64_t> reached(count_);
-  IdVector<SwitchId, std::uint64_t> arriving(count_);
-  std::vector<std::pair<SwitchId, std::uint64_t>> wave;
-  std::vector<SwitchId> touched;
-  for (std::size_t first = 0; first < count_; first += 64) {
-    std::ranges::fill(reached, 0);
+  share_tasks((count_ + 63) / 64, threads, [&](std::size_t, std::size_t task) {
+    const std::size_t first = 64 * task;
+    IdVector<SwitchId, std::uint64_t> reached(count_);
+    IdVector<SwitchId, std::uint64_t> arriving(count_);
+    std::vector<std::pair<SwitchId, std::uint64_t>> wave;
+    std::vector<SwitchId> touched;
     for (std::size_t origin = first; origin < std::min(count_, first + 64); ++origin) {
       wave.emplace_back(static_cast<SwitchId>(origin), std::uint64_t{1} << (origin - first));
     }
@@ -38,7 +40,7 @@ Distances::Distances(const SwitchGraph& graph)
       }
       touched.clear();
     }
-  }
+  });
 }
 
 }  // namespace osmlash

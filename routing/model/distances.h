@@ -11,7 +11,7 @@ namespace osmlash {
 
 class Distances {
  public:
-  explicit Distances(const SwitchGraph& graph);
+  explicit Distances(const SwitchGraph& graph, unsigned threads = 1);
 
   // Per switch; `unreachable` for those on another island.
   std::span<const std::uint16_t> from(SwitchId sw) const {

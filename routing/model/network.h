@@ -4,7 +4,10 @@
 // traffic that flows against it. Reversing every link neither makes nor breaks a cycle.
 #pragma once
 
+#include <algorithm>
+
 #include "routing/model/distances.h"
+#include "routing/model/tuning.h"
 
 namespace osmlash {
 
@@ -29,8 +32,35 @@ class Turns {
   std::uint32_t count_ = 0;
 };
 
+// How many threads are worth starting to go through this many forwarding entries.
+inline unsigned threads_worth(std::size_t entries, unsigned limit) {
+  return static_cast<unsigned>(
+      std::clamp<std::size_t>(entries / tuning::entries_per_thread, 1, limit));
+}
+
+// 1 for the fastest links, and for those whose speed is unknown.
+inline IdVector<LinkId, float> slowness_of_links(const SwitchGraph& graph) {
+  std::uint32_t fastest = 1;
+  for (const Link& link : graph.links) fastest = std::max(fastest, link.mbps);
+  IdVector<LinkId, float> slowness;
+  for (const Link& link : graph.links) {
+    slowness.push_back(
+        link.mbps == 0 ? 1 : static_cast<float>(fastest) / static_cast<float>(link.mbps));
+  }
+  return slowness;
+}
+
 struct Network {
-  explicit Network(const SwitchGraph& routed) : graph(routed), distances(routed), turns(routed) {}
+  explicit Network(const SwitchGraph& routed, unsigned thread_limit = 1)
+      : graph(routed),
+        threads(thread_limit),
+        distances(routed, threads_for(routed.switches.size())),
+        turns(routed) {}
+
+  // For this many columns of the forwarding tables.
+  unsigned threads_for(std::size_t columns) const {
+    return threads_worth(columns * graph.switches.size(), threads);
+  }
 
   // Calls visit(first, second, turn) for every turn.
   template <class Visit>
@@ -43,6 +73,7 @@ struct Network {
   }
 
   const SwitchGraph& graph;
+  unsigned threads;
   Distances distances;
   Turns turns;
 };

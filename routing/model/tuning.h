@@ -29,9 +29,46 @@ inline constexpr double few_refusals = 0.002;
 // Free routes that start from fitting ones clash less, so each round leaves out fewer turns.
 inline constexpr int reseeding_rounds = 3;
 
+// A switch with up to this share of a usual leaf's hosts may be a spine with storage on it.
+inline constexpr double min_leaf_fill = 0.25;
+// A tree has few hosts above its leaves, few cables within a level, and few pairs of hosts that
+// have a shorter way than up and down. Tori, dragonflies and random graphs are far beyond these.
+inline constexpr double max_raised_hosts = 0.25;
+inline constexpr double max_flat_links = 0.05;
+inline constexpr double max_detoured_pairs = 0.02;
+// The search for a way off the main path branches this much on each level, which bounds the height.
+inline constexpr std::size_t ways_tried = 3;
+inline constexpr int max_tree_height = 8;
+// Blank ranks for a leaf, per cable upward. More would leave the last cables idle.
+inline constexpr double max_blanks = 0.25;
+// What an idle cable costs, in collisions. It decides between a slow one and a fast one.
+inline constexpr float idle_cable_cost = 0.1F;
+// Runs of ranks are routed apart, so threads can share them. Within one the loads even out.
+inline constexpr std::size_t ranks_per_run = 1200;
+
 // Beyond this many passes over the orphans, growing the whole sink tree again is quicker.
 inline constexpr unsigned max_orphan_passes = 16;
+// In pairs of hosts per link: about twice the mean load. With ten cables down, one more then moves
+// half as many entries as without it, and bandwidth is 0.1% lower.
+inline constexpr float repair_jitter = 5;
 // So few orphans can all move for less than it costs to root the escape tree.
 inline constexpr std::size_t few_orphans = 4;
+
+// Tables with fewer whole routes between hosts were made for another fabric.
+inline constexpr double min_adopted_routes = 0.9;
+// Each bridge frees turns for the next. Those that help at all do so within a few.
+inline constexpr unsigned max_bridges = 4;
+// Each moves the gap in a ring by a cable or more, and costs about as much as a repair.
+inline constexpr unsigned max_tree_bridges = 16;
+
+// In collisions. A moved entry costs little, but keeps the all-to-all on its well-ordered routes.
+inline constexpr float moved_entry_cost = 0.05F;
+inline constexpr float ring_history_step = 0.2F;
+// The rings' flows stop choosing after this many rounds that do not cut their collisions by 2%.
+inline constexpr unsigned fruitless_ring_rounds = 12;
+inline constexpr float ring_round_gain = 0.98F;
+
+// Less work than this many forwarding entries does not pay for a thread.
+inline constexpr std::size_t entries_per_thread = 100'000;
 
 }  // namespace osmlash::tuning

@@ -20,7 +20,7 @@ void for_each_dependency(const Paths& paths, const Layering& layering, Visit vis
   }
 }
 
-Layering fresh_layering(const Paths& paths, LayerScheme scheme, std::vector<LinkRanks>& ranks) {
+Layering fresh_layering(const Paths& paths, LayerScheme scheme, ChannelOrder& ranks) {
   const Network& network = *paths.network;
   Layering layering{scheme, PairLayers(network.graph.switches.size(), scheme), {}};
   for (const auto& order :
@@ -33,19 +33,26 @@ Layering fresh_layering(const Paths& paths, LayerScheme scheme, std::vector<Link
 
 }  // namespace
 
-Layers::Layers(const Network& network, Layering layering, const std::vector<LinkRanks>& ranks)
-    : Layering(std::move(layering)), cdg(network, scheme, ranks) {
-  for (const Layer layer : LayersIn{scheme.all()}) {
-    escape_trees[layer].for_each_turn(network.graph, [&](LinkId first, LinkId second) {
-      cdg.try_add(first, second, only(layer));
-    });
-  }
+Layers::Layers(const Network& network, Layering layering, const ChannelOrder& order)
+    : Layering(std::move(layering)), cdg(network, scheme, order) {
+  try_add_escape_turns(network.graph);
 }
 
-Layers Layers::empty(const Paths& paths, LayerScheme scheme) {
-  std::vector<LinkRanks> ranks;
+Layers Layers::empty(const Paths& paths, LayerScheme scheme, const EscapeTree* given) {
+  ChannelOrder ranks;
   Layering layering = fresh_layering(paths, scheme, ranks);
+  if (given != nullptr) layering.escape_trees.front() = *given;
   return {*paths.network, std::move(layering), ranks};
+}
+
+bool Layers::try_add_escape_turns(const SwitchGraph& graph) {
+  bool all = true;
+  for (const Layer layer : LayersIn{scheme.all()}) {
+    escape_trees[layer].for_each_turn(graph, [&](LinkId first, LinkId second) {
+      all = all && cdg.try_add(first, second, only(layer));
+    });
+  }
+  return all;
 }
 
 void Layers::renew_search_budget(const Paths& paths) {
@@ -54,11 +61,11 @@ void Layers::renew_search_budget(const Paths& paths) {
 }
 
 Layers widen(const Paths& paths, const Layers& single, LayerScheme scheme, EscapeTrees kind) {
-  std::vector<LinkRanks> ranks;
+  ChannelOrder ranks;
   Layering layering = fresh_layering(paths, scheme, ranks);
   std::fill_n(layering.escape_trees.begin(), kind == EscapeTrees::Shared ? scheme.count : 1,
               single.escape_trees.front());
-  ranks.front() = single.cdg.ranks().front();
+  ranks.front() = single.cdg.order().front();
   Layers layers(*paths.network, std::move(layering), ranks);
   layers.renew_search_budget(paths);
   for_each_dependency(paths, layers, [&](LinkId first, LinkId second, LayerSet set) {
@@ -67,7 +74,8 @@ Layers widen(const Paths& paths, const Layers& single, LayerScheme scheme, Escap
   return layers;
 }
 
-void balance_in_layers(Paths& paths, Layers& layers, float focus, LastResort last_resort) {
+void balance_in_layers(Paths& paths, Layers& layers, std::span<const Destination> destinations,
+                       float focus, LastResort last_resort) {
   const SwitchGraph& graph = paths.network->graph;
   layers.renew_search_budget(paths);
   std::optional<ReturnRoutes> return_routes;
@@ -78,7 +86,7 @@ void balance_in_layers(Paths& paths, Layers& layers, float focus, LastResort las
   TreeSearch search(graph, layers.escape_trees.front(), tree);
   TreeReader reader(graph);
   TreeDependencies dependencies;
-  for (const Destination& destination : paths.destinations) {
+  for (const Destination& destination : destinations) {
     const SwitchId root = destination.root;
     const SinkTree& old = reader.read(paths.column(destination), root);
     paths.loads.add(old, -destination.receivers);
@@ -128,11 +136,9 @@ void route_switch_lids(Paths& paths, Layers& layers) {
   }
 }
 
-Routing finish(Paths paths, Layers layers) {
-  const double stretch = paths.stretch();
-  RepairState state{layers.cdg.ranks(), layers.cdg.dependencies(),
-                    std::move(paths.loads).take_counts()};
-  return {std::move(paths.forwarding), std::move<Layering&>(layers), std::move(state), stretch};
+Routing finish(Paths paths, Layers layers, double stretch) {
+  ChannelOrder order = layers.cdg.order();
+  return {std::move(paths.forwarding), std::move<Layering&>(layers), std::move(order), stretch};
 }
 
 }  // namespace osmlash

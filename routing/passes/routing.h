@@ -4,7 +4,6 @@
 #include "fabric/tables.h"
 #include "routing/cdg/channel_dependency_graph.h"
 #include "routing/cdg/escape_tree.h"
-#include "routing/paths/link_loads.h"
 
 namespace osmlash {
 
@@ -15,18 +14,20 @@ struct Layering {
   std::vector<EscapeTree> escape_trees;  // per layer
 };
 
-// What a repair would otherwise have to work out again. It may be left empty.
-struct RepairState {
-  std::vector<LinkRanks> ranks;  // per layer
-  TurnLayers dependencies;
-  LoadCounts loads;
-};
-
 struct Routing {
   ForwardingTables forwarding;
   Layering layering;
-  RepairState repair_state;
+  ChannelOrder order;  // every dependency ascends in it, and repairs and jobs keep to it
   double stretch = 1;  // mean length of host-to-host paths over the shortest possible
+  bool is_fat_tree = false;
+  // The endpoints that came later, as positions in the graph's list, in order of arrival. A repair
+  // serves them last, so that they move no other route.
+  std::vector<std::uint32_t> latecomers{};
 };
+
+// With one layer, the routes to the first switch's own LID follow the escape tree, so that a subnet
+// manager that takes over can read the tree from the switches. Null if that switch has no LID.
+const Endpoint* escape_tree_marker(const SwitchGraph& graph);
+void mark_escape_tree(const SwitchGraph& graph, Routing& routing);
 
 }  // namespace osmlash

@@ -11,20 +11,13 @@ namespace osmlash {
 LinkLoads::LinkLoads(const Network& network, Senders senders)
     : turns_(&network.turns),
       senders_(std::move(senders)),
-      slowness_(network.graph.links.size()),
+      slowness_(slowness_of_links(network.graph)),
       own_weight_(slowness_.size()),
       price_(slowness_.size()) {
   const SwitchGraph& graph = network.graph;
   counts_.on_link.resize(graph.links.size());
   counts_.on_turn.resize(turns_->size());
   counts_.trees.resize(graph.links.size());
-  std::uint32_t fastest = 1;
-  for (const Link& link : graph.links) fastest = std::max(fastest, link.mbps);
-  for (const LinkId link : graph.links.ids()) {
-    const std::uint32_t known = graph.links[link].mbps;
-    const std::uint32_t mbps = known != 0 ? known : fastest;
-    slowness_[link] = static_cast<float>(fastest) / static_cast<float>(mbps);
-  }
   float senders_per_host = 1;
   for (const SwitchId sw : senders_.ids()) {
     const auto hosts = static_cast<float>(graph.switches[sw].host_count);
@@ -51,32 +44,30 @@ std::int64_t LinkLoads::hops() const {
   return std::accumulate(counts_.on_link.begin(), counts_.on_link.end(), std::int64_t{0});
 }
 
-void LinkLoads::add(const SinkTree& tree, std::int32_t receivers) {
-  if (receivers == 0) return;
+std::int64_t LinkLoads::add(const SinkTree& tree, std::int32_t receivers) {
+  if (receivers == 0) return 0;
   behind_ = senders_;
   for (const SwitchId sw : tree.inward()) {
     const LinkId link = tree.via[sw];
     const SwitchId parent = tree.parent[sw];
     const std::int32_t routes = behind_[sw] * receivers;
     behind_[parent] += behind_[sw];
-    if (link == no_link) continue;
     counts_.on_link[link] += routes;
     counts_.trees[link] += receivers;
     reprice(link);
     if (tree.via[parent] != no_link) counts_.on_turn[turns_->id(tree.via[parent], link)] += routes;
   }
+  return std::int64_t{behind_[tree.root]} * receivers;
 }
 
 void LinkLoads::add_route(SwitchId sender, std::span<const LinkId> route, std::int32_t receivers) {
   const std::int32_t routes = senders_[sender] * receivers;
-  if (route.front() != no_link) counts_.trees[route.front()] += receivers;
+  counts_.trees[route.front()] += receivers;
   LinkId outer = no_link;
   for (const LinkId link : route) {
-    if (link != no_link) {
-      counts_.on_link[link] += routes;
-      reprice(link);
-      if (outer != no_link) counts_.on_turn[turns_->id(link, outer)] += routes;
-    }
+    counts_.on_link[link] += routes;
+    reprice(link);
+    if (outer != no_link) counts_.on_turn[turns_->id(link, outer)] += routes;
     outer = link;
   }
 }

@@ -23,8 +23,8 @@ class LinkLoads {
   LinkLoads(const Network& network, Senders senders);
 
   // Counts the routes from all senders to `receivers` hosts at the tree's root. A negative number
-  // takes them off again. Links that are no_link, because they are gone, are skipped.
-  void add(const SinkTree& tree, std::int32_t receivers);
+  // takes them off again. Returns how many routes those are.
+  std::int64_t add(const SinkTree& tree, std::int32_t receivers);
   // The same for one switch's route alone, given from that switch inward.
   void add_route(SwitchId sender, std::span<const LinkId> route, std::int32_t receivers);
 

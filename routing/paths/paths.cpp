@@ -34,11 +34,11 @@ Lid first_host_lid(const SwitchGraph& graph, SwitchId sw) {
   return host == endpoints.end() ? Lid{0} : host->base_lid;
 }
 
-Paths::Paths(const Network& routed, Grain first_grain)
+Paths::Paths(const Network& routed, Grain first_grain, ForwardingTables routes)
     : network(&routed),
       grain(first_grain),
       destinations(destinations_of(routed.graph, grain)),
-      forwarding(routed.graph),
+      forwarding(std::move(routes)),
       loads(routed, senders_of(routed.graph, grain)) {
   for (const Endpoint& endpoint : routed.graph.endpoints) {
     for (const Lid lid : endpoint.lids()) forwarding.at(endpoint.at, lid) = endpoint.switch_port;

@@ -19,7 +19,10 @@ enum class Grain : std::uint8_t { PerSwitch, PerLid };
 
 struct Paths {
   // Starts with no routes but each endpoint's entry in its own switch.
-  Paths(const Network& routed, Grain first_grain);
+  Paths(const Network& routed, Grain first_grain)
+      : Paths(routed, first_grain, ForwardingTables(routed.graph)) {}
+  // Starts with these routes, which the loads do not count yet.
+  Paths(const Network& routed, Grain first_grain, ForwardingTables routes);
 
   Column column(const Destination& destination) { return forwarding.toward(destination.lid); }
   std::span<const PortNumber> column(const Destination& destination) const {

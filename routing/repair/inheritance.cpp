@@ -17,15 +17,27 @@ IdVector<LinkId, T> renumbered(const IdVector<LinkId, T>& old_values, const Matc
 }  // namespace
 
 std::vector<Break> Inheritance::lost_cables() const {
+  return lost_among([](LinkId) { return true; });
+}
+
+std::vector<Break> Inheritance::lost_escape_cables() const {
+  return lost_among([&](LinkId link) {
+    return std::ranges::any_of(old_.layering.escape_trees,
+                               [&](const EscapeTree& tree) { return tree.contains[link] != 0; });
+  });
+}
+
+std::vector<Break> Inheritance::lost_among(const std::function<bool(LinkId)>& counts) const {
   IdVector<SwitchId, SwitchId> new_switch(old_graph_.switches.size(), no_switch);
   for (const SwitchId sw : graph_.switches.ids()) {
     if (match_.old_switch[sw] != no_switch) new_switch[match_.old_switch[sw]] = sw;
   }
   std::vector<Break> lost;
-  for (const Link& old : old_graph_.links) {
+  for (const LinkId id : old_graph_.links.ids()) {
+    const Link& old = old_graph_.links[id];
     const SwitchId at = new_switch[old.from];
     if (at == no_switch || graph_.link_at(at, old.from_port) != no_link) continue;
-    lost.push_back({at, old.from_port, new_switch[old.to]});
+    if (counts(id)) lost.push_back({at, old.from_port, new_switch[old.to]});
   }
   return lost;
 }
@@ -36,17 +48,13 @@ IdVector<LinkId, std::uint8_t> Inheritance::new_links() const {
   return is_new;
 }
 
-void Inheritance::copy_entries(ForwardingTables& forwarding) const {
-  IdVector<Lid, SwitchId> old_root(graph_.lid_limit, no_switch);
-  for (const Endpoint& endpoint : old_graph_.endpoints) {
-    for (const Lid lid : endpoint.lids()) {
-      if (raw(lid) < old_root.size()) old_root[lid] = endpoint.at;
-    }
-  }
-  for (const Endpoint& endpoint : graph_.endpoints) {
-    for (const Lid lid : endpoint.lids()) {
-      if (old_root[lid] == no_switch || old_root[lid] != match_.old_switch[endpoint.at]) continue;
-      const auto old = old_.forwarding.toward(lid);
+ForwardingTables Inheritance::entries() const {
+  ForwardingTables forwarding(graph_);
+  for (std::size_t i = 0; i < graph_.endpoints.size(); ++i) {
+    if (match_.old_endpoint[i] == nullptr) continue;
+    std::uint16_t old_lid = raw(match_.old_endpoint[i]->base_lid);
+    for (const Lid lid : graph_.endpoints[i].lids()) {
+      const auto old = old_.forwarding.toward(Lid{old_lid++});
       const Column column = forwarding.toward(lid);
       if (match_.same_switches) {
         std::copy(old.data(), old.data() + old.size(), column.data());
@@ -55,17 +63,32 @@ void Inheritance::copy_entries(ForwardingTables& forwarding) const {
           return sw == no_switch ? no_port : old[raw(sw)];
         });
       }
-      column[raw(endpoint.at)] = endpoint.switch_port;
     }
   }
+  return forwarding;
+}
+
+ForwardingTables Inheritance::finished_entries() const {
+  const auto same = [](const Endpoint& end, const Endpoint* old) {
+    return old != nullptr && old->base_lid == end.base_lid;
+  };
+  const bool alike = match_.same_switches &&
+                     graph_.endpoints.size() == old_graph_.endpoints.size() &&
+                     std::ranges::equal(graph_.endpoints, match_.old_endpoint, same);
+  return alike ? old_.forwarding.shared() : entries();
+}
+
+std::vector<EscapeTree> Inheritance::escape_trees() const {
+  std::vector<EscapeTree> trees;
+  for (const EscapeTree& tree : old_.layering.escape_trees) {
+    trees.push_back({renumbered(tree.contains, match_)});
+  }
+  return trees;
 }
 
 Layering Inheritance::layering() const {
   const Layering& old = old_.layering;
-  Layering layering{old.scheme, PairLayers(graph_.switches.size(), old.scheme), {}};
-  for (const EscapeTree& tree : old.escape_trees) {
-    layering.escape_trees.push_back({renumbered(tree.contains, match_)});
-  }
+  Layering layering{old.scheme, PairLayers(graph_.switches.size(), old.scheme), escape_trees()};
   if (old.scheme.count == 1) return layering;
   for (const SwitchId a : graph_.switches.ids()) {
     for (const SwitchId b : IdRange<SwitchId>(0, raw(a))) {
@@ -77,36 +100,25 @@ Layering Inheritance::layering() const {
   return layering;
 }
 
-std::vector<LinkRanks> Inheritance::ranks() const {
-  std::vector ranks(old_.layering.scheme.count, LinkRanks(graph_.links.size()));
-  std::ranges::transform(old_.repair_state.ranks, ranks.begin(),
+ChannelOrder Inheritance::order() const {
+  ChannelOrder order(old_.layering.scheme.count, LinkRanks(graph_.links.size()));
+  std::ranges::transform(old_.order, order.begin(),
                          [&](const LinkRanks& old) { return renumbered(old, match_); });
-  return ranks;
+  return order;
 }
 
-bool Inheritance::state_applies() const {
-  const auto same = [](const Endpoint& a, const Endpoint& b) {
-    return a.at == b.at && a.switch_port == b.switch_port && a.base_lid == b.base_lid &&
-           a.lid_count == b.lid_count;
-  };
-  return !old_.repair_state.dependencies.empty() && match_.same_switches && match_.new_links == 0 &&
-         std::ranges::equal(graph_.endpoints, old_graph_.endpoints, same);
-}
-
-TurnLayers Inheritance::copy_state(Paths& paths) const {
-  const Turns old_turns(old_graph_);
-  const Turns& turns = paths.network->turns;
-  const LoadCounts& old = old_.repair_state.loads;
-  LoadCounts counts{renumbered(old.on_link, match_), IdVector<TurnId, std::int32_t>(turns.size()),
-                    renumbered(old.trees, match_)};
-  TurnLayers held(turns.size());
-  paths.network->for_each_turn([&](LinkId first, LinkId second, TurnId turn) {
-    const TurnId old_turn = old_turns.id(match_.old_link[first], match_.old_link[second]);
-    counts.on_turn[turn] = old.on_turn[old_turn];
-    held[turn] = old_.repair_state.dependencies[old_turn];
-  });
-  paths.loads.set_counts(std::move(counts));
-  return held;
+std::vector<std::uint32_t> Inheritance::latecomers() const {
+  constexpr std::uint32_t gone = UINT32_MAX;
+  std::vector<std::uint32_t> position(old_graph_.endpoints.size(), gone);
+  for (std::uint32_t i = 0; i < graph_.endpoints.size(); ++i) {
+    const Endpoint* old = match_.old_endpoint[i];
+    if (old != nullptr) position[static_cast<std::size_t>(old - old_graph_.endpoints.data())] = i;
+  }
+  std::vector<std::uint32_t> late;
+  for (const std::uint32_t old : old_.latecomers) {
+    if (position[old] != gone) late.push_back(position[old]);
+  }
+  return late;
 }
 
 }  // namespace osmlash

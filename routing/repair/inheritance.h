@@ -2,7 +2,6 @@
 #pragma once
 
 #include "routing/passes/routing.h"
-#include "routing/paths/paths.h"
 #include "routing/repair/matching.h"
 #include "routing/repair/orphans.h"
 
@@ -13,22 +12,25 @@ class Inheritance {
   Inheritance(const SwitchGraph& graph, const SwitchGraph& old_graph, const Routing& old)
       : graph_(graph), old_graph_(old_graph), old_(old), match_(graph, old_graph) {}
 
+  const Matching& match() const { return match_; }
   std::vector<Break> lost_cables() const;
+  std::vector<Break> lost_escape_cables() const;
   // Empty if there is none.
   IdVector<LinkId, std::uint8_t> new_links() const;
 
-  // The entries toward LIDs that are still on their switch.
-  void copy_entries(ForwardingTables& forwarding) const;
-  // With what is left of the escape trees.
+  // The entries toward every endpoint that is in an old one's place.
+  ForwardingTables entries() const;
+  // The same, but in the old tables' memory where nothing differs.
+  ForwardingTables finished_entries() const;
+  // What is left of them.
+  std::vector<EscapeTree> escape_trees() const;
   Layering layering() const;
-  std::vector<LinkRanks> ranks() const;
-
-  // Whether the old routing has a repair state, and has lost nothing but cables.
-  bool state_applies() const;
-  // The loads, which then still count the broken routes. Returns the dependencies.
-  TurnLayers copy_state(Paths& paths) const;
+  ChannelOrder order() const;
+  std::vector<std::uint32_t> latecomers() const;
 
  private:
+  std::vector<Break> lost_among(const std::function<bool(LinkId)>& counts) const;
+
   const SwitchGraph& graph_;
   const SwitchGraph& old_graph_;
   const Routing& old_;

@@ -7,6 +7,7 @@ namespace osmlash {
 void Orphans::find(std::span<const PortNumber> column, SwitchId root,
                    std::span<const Break> breaks) {
   column_ = column;
+  root_port_ = column[raw(root)];
   for (const SwitchId sw : found_) is_orphan_[sw] = 0;
   found_.clear();
   const auto add = [&](SwitchId sw) {

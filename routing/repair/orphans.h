@@ -14,6 +14,11 @@ struct Break {
   PortNumber port{};
   SwitchId next{};                 // where that port leads, or led; no_switch if that is gone too
   PortNumber next_port = no_port;  // the second half of a turn
+
+  static Break of_turn(const SwitchGraph& graph, LinkId first, LinkId second) {
+    const Link& outer = graph.links[second];
+    return {outer.to, outer.to_port, outer.from, graph.links[first].to_port};
+  }
 };
 
 class Orphans {
@@ -25,6 +30,7 @@ class Orphans {
 
   // The switches at the breaks, and then the others, parents before children.
   std::span<const SwitchId> all() const { return found_; }
+  PortNumber root_port() const { return root_port_; }
   bool contains(SwitchId sw) const { return is_orphan_[sw] != 0; }
   // The link from any switch's parent, by the column; no_link if there is none.
   LinkId via(SwitchId sw) const {
@@ -35,6 +41,7 @@ class Orphans {
  private:
   const SwitchGraph* graph_;
   std::span<const PortNumber> column_;
+  PortNumber root_port_{};
   std::vector<SwitchId> found_;
   IdVector<SwitchId, std::uint8_t> is_orphan_;
 };

@@ -37,9 +37,26 @@ struct Reattachment {
       if (distance[raw(neighbour)] < longest) attach_if_intact(neighbour);
     }
     const auto candidates = tree.candidates(sw, 0, longest - 1);
+    std::ranges::sort(candidates, {}, [&](Wavefront::Candidate one) {
+      return std::tuple(front.depth_of(one),
+                        Wavefront::cost_of(one) + jitter(Wavefront::link_of(one)), one);
+    });
     const auto kept = std::ranges::find(candidates, old, Wavefront::link_of);
     if (kept != candidates.end()) std::rotate(candidates.begin(), kept, kept + 1);
     return tree.try_attach_any(sw, candidates);
+  }
+
+  // Without it the least change of load would break ties another way, and one more fault would move
+  // the routes around all earlier ones. It depends only on the destination's and the link's places.
+  float jitter(LinkId id) const {
+    const Link& link = graph.links[id];
+    std::uint64_t mixed = 0;
+    for (const std::uint64_t part :
+         {raw(graph.switches[tree.goal().root].guid) + raw(orphans.root_port()),
+          raw(graph.switches[link.to].guid) + raw(link.to_port), std::uint64_t{0}}) {
+      mixed = (mixed ^ mixed >> 32 ^ part) * 0x9e3779b97f4a7c15;  // 2^64 over the golden ratio
+    }
+    return jitter_range * static_cast<float>(mixed >> 40) * 0x1p-24F;
   }
 
   // Puts a switch that kept its route on the tree, with that route.
@@ -58,6 +75,7 @@ struct Reattachment {
   const Orphans& orphans;
   std::span<const std::uint16_t> distance;
   LayeredTree& tree;
+  float jitter_range;
   Wavefront& front = tree.front();
   std::vector<SwitchId> chain{};
 };
@@ -65,9 +83,9 @@ struct Reattachment {
 }  // namespace
 
 bool try_reattach(const Network& network, const TreeGoal& goal, const Orphans& orphans,
-                  unsigned detour, TreeSearch& search, LayeredTree& tree) {
+                  unsigned detour, float jitter_range, TreeSearch& search, LayeredTree& tree) {
   tree.start(goal);
-  Reattachment work{network.graph, orphans, network.distances.from(goal.root), tree};
+  Reattachment work{network.graph, orphans, network.distances.from(goal.root), tree, jitter_range};
   std::vector<SwitchId> left;
   std::ranges::copy_if(orphans.all(), std::back_inserter(left),
                        [&](SwitchId sw) { return work.distance[raw(sw)] != unreachable; });

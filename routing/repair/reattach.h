@@ -8,8 +8,9 @@
 namespace osmlash {
 
 // The routes may be `detour` hops longer than the shortest, and more if nothing else fits. Leaves
-// in `tree` as much as they need, and returns false if some orphans find no link.
+// in `tree` as much as they need, and returns false if some orphans find no link. Costs that differ
+// by less than `jitter_range` may be taken in either order.
 bool try_reattach(const Network& network, const TreeGoal& goal, const Orphans& orphans,
-                  unsigned detour, TreeSearch& search, LayeredTree& tree);
+                  unsigned detour, float jitter_range, TreeSearch& search, LayeredTree& tree);
 
 }  // namespace osmlash

@@ -3,127 +3,154 @@
 
 #include <algorithm>
 
-#include "routing/repair/inheritance.h"
+#include "routing/repair/arrivals.h"
 #include "routing/repair/reroute.h"
+#include "routing/repair/survey.h"
 
 namespace osmlash {
 namespace {
 
-bool any_turn(LinkId /*first*/, LinkId /*second*/) { return true; }
-
-EscapeTree::Remoteness distances_from_breaks(const Network& network,
-                                             std::span<const Break> breaks) {
-  EscapeTree::Remoteness nearest(network.graph.switches.size(), unreachable);
+// Cables near the tree's own faults come first, as they clash with the fewest routes.
+EscapeTree::Cost remoteness_from(const Network& network, std::span<const Break> breaks) {
+  IdVector<SwitchId, std::uint16_t> nearest(network.graph.switches.size(), unreachable);
   for (const Break& step : breaks) {
     std::ranges::transform(nearest, network.distances.from(step.at), nearest.begin(),
                            std::ranges::min);
   }
-  return nearest;
-}
-
-// Hosts come first, as they get the first claim on turns.
-std::vector<Destination> all_destinations(const Paths& paths) {
-  std::vector<Destination> all = paths.destinations;
-  for (const Endpoint& endpoint : paths.network->graph.endpoints) {
-    if (endpoint.is_host()) continue;
-    for (const Lid lid : endpoint.lids()) all.push_back({endpoint.at, lid, 0});
-  }
-  return all;
-}
-
-// Counts the loads of the routes that are whole, and returns their dependencies.
-TurnLayers recount(Paths& paths, const Layering& layering, Damage& damage) {
-  const Network& network = *paths.network;
-  damage.loads_count_broken_routes = false;
-  paths.loads = LinkLoads(network, paths.loads.senders());
-  IdVector<SwitchId, std::ptrdiff_t> out_of_reach;
-  for (const SwitchId sw : network.graph.switches.ids()) {
-    out_of_reach.push_back(std::ranges::count(network.distances.from(sw), unreachable));
-  }
-  TurnLayers used(network.turns.size());
-  TreeReader reader(network.graph);
-  TreeDependencies dependencies;
-  for (const Destination& to : all_destinations(paths)) {
-    const SinkTree& tree = reader.read(paths.column(to), to.root);
-    paths.loads.add(tree, to.receivers);
-    dependencies.for_each(
-        tree, layering.pair_layers.with(to.root), layering.scheme,
-        [&](LinkId a, LinkId b, LayerSet set) { used[network.turns.id(a, b)] |= set; });
-    damage.incomplete[raw(to.lid)] =
-        std::ssize(tree.order) + out_of_reach[to.root] < std::ssize(out_of_reach);
-  }
-  return used;
-}
-
-// The turns of routes between hosts go in first, so that a clash falls on the switches' routes.
-// Each turn that is refused becomes a break.
-void add_dependencies(const Paths& paths, const TurnLayers& used, Layers& layers, Damage& damage) {
-  const auto& links = paths.network->graph.links;
-  std::erase_if(damage.breaks, [](const Break& step) { return step.next_port != no_port; });
-  for (const bool loaded : {true, false}) {
-    paths.network->for_each_turn([&](LinkId first, LinkId second, TurnId turn) {
-      if (used[turn] == 0 || (paths.loads.counts().on_turn[turn] > 0) != loaded) return;
-      if (layers.cdg.try_add(first, second, used[turn])) return;
-      const Link& outer = links[second];
-      damage.breaks.push_back({outer.to, outer.to_port, outer.from, links[first].to_port});
-    });
-  }
+  return [&links = network.graph.links, nearest = std::move(nearest)](LinkId link) {
+    return nearest[links[link].from] + nearest[links[link].to];
+  };
 }
 
 // Returns whether the layers took all the new turns as they are.
-bool reconnect_escape_trees(const SwitchGraph& graph, const EscapeTree::Remoteness& from_faults,
+bool reconnect_escape_trees(const SwitchGraph& graph, const EscapeTree::Cost& cost,
                             Layers& layers) {
   std::vector<EscapeTree>& trees = layers.escape_trees;
   const bool shared = std::ranges::count(trees, trees.front()) == std::ssize(trees);
   bool fitted = true;
   for (const Layer layer : LayersIn{shared ? only(0) : layers.scheme.all()}) {
     const LayerSet set = shared ? layers.scheme.all() : only(layer);
-    const auto admit = [&](LinkId a, LinkId b) { return layers.cdg.try_add(a, b, set); };
-    if (trees[layer].reconnect(graph, from_faults, admit)) continue;
-    trees[layer].reconnect(graph, from_faults, any_turn);
+    const auto admit = [&](std::span<const Turn> turns) {
+      return layers.cdg.try_add_all(turns, set);
+    };
+    const auto admit_in_order = [&](std::span<const Turn> turns) {
+      const auto ascends = [&](Turn turn) {
+        return layers.cdg.ascends(turn.first, turn.second, set);
+      };
+      return std::ranges::all_of(turns, ascends) && admit(turns);
+    };
+    if (trees[layer].reconnect(graph, cost, admit_in_order)) continue;
+    if (trees[layer].reconnect(graph, cost, admit)) continue;
+    trees[layer].reconnect(graph, cost, EscapeTree::admit_any);
     fitted = false;
   }
   if (shared) std::fill(trees.begin() + 1, trees.end(), trees.front());
   return fitted;
 }
 
-Routing repair_with(const Network& network, const Inheritance& old, EscapeTrees escape_trees) {
-  Paths paths(network, Grain::PerLid);
-  old.copy_entries(paths.forwarding);
+// Where the escape tree has a new cable, the switches behind it should be able to follow whichever
+// route the switch before them has. Otherwise that route would have to move, and hosts may use it.
+void open_turns_at_new_cables(const SwitchGraph& graph, const EscapeTree& before, Layers& layers) {
+  const auto& contains = layers.escape_trees.front().contains;
+  IdVector<SwitchId, std::uint8_t> has_new_cable(graph.switches.size());
+  for (const LinkId link : graph.links.ids()) {
+    if (contains[link] > before.contains[link]) has_new_cable[graph.links[link].from] = 1;
+  }
+  for (const LinkId outer : graph.links.ids()) {
+    const Link& link = graph.links[outer];
+    if (contains[outer] == 0 || has_new_cable[link.from] == 0) continue;
+    for (const LinkId back : graph.links_from(link.from)) {
+      if (graph.links[back].to != link.to)
+        layers.cdg.try_add(graph.links[back].reverse, outer, only(0));
+    }
+  }
+}
+
+// Nothing passes through a switch with one cable, such as a drained one, so its links can stand at
+// the two ends of the order, where every turn ascends.
+ChannelOrder with_dead_ends_outermost(const SwitchGraph& graph, ChannelOrder order) {
+  for (const Switch& sw : graph.switches) {
+    if (sw.link_count != 1) continue;
+    for (LinkRanks& ranks : order) {
+      ranks[LinkId{sw.first_link}] = INT64_MIN;
+      ranks[graph.links[LinkId{sw.first_link}].reverse] = INT64_MAX;
+    }
+  }
+  return order;
+}
+
+Routing repair_with(const Network& network, const Inheritance& old, const Arrivals& arrivals,
+                    bool was_whole, EscapeTrees escape_trees) {
+  const SwitchGraph& graph = network.graph;
+  Paths paths(network, Grain::PerLid, old.entries());
   Layering layering = old.layering();
-  Damage damage{old.lost_cables(), std::vector<bool>(network.graph.lid_limit), old.new_links()};
-  const auto from_faults = distances_from_breaks(network, damage.breaks);
+  const EscapeTree inherited_tree = layering.escape_trees.front();
+  Damage damage{old.lost_cables(), {}, old.new_links(), was_whole};
+  const EscapeTree::Cost cost = remoteness_from(network, old.lost_escape_cables());
   if (escape_trees == EscapeTrees::Shared) {
-    layering.escape_trees.front().reconnect(network.graph, from_faults, any_turn);
+    layering.escape_trees.front().reconnect(graph, cost, EscapeTree::admit_any);
     layering.escape_trees.assign(layering.scheme.count, EscapeTree(layering.escape_trees.front()));
   }
-  damage.loads_count_broken_routes = escape_trees == EscapeTrees::Separate && old.state_applies();
-  TurnLayers used =
-      damage.loads_count_broken_routes ? old.copy_state(paths) : recount(paths, layering, damage);
+  const std::vector<Destination> settled = arrivals.settled(paths);
+  Survey found = survey(paths, layering, settled);
+  damage.incomplete = std::move(found.incomplete);
+  damage.jitter_range = tuning::repair_jitter *
+                        static_cast<float>(graph.host_count * graph.host_count) /
+                        static_cast<float>(graph.links.size() + old.match().lost_links + 1);
 
-  Layers layers(network, std::move(layering), old.ranks());
-  add_dependencies(paths, used, layers, damage);
-  if (!reconnect_escape_trees(network.graph, from_faults, layers)) {
+  const ChannelOrder order = with_dead_ends_outermost(graph, old.order());
+  Layers layers(network, std::move(layering), order);
+  layers.renew_search_budget(paths);
+  std::vector<Break> refused = add_dependencies(paths, found.dependencies, layers.cdg);
+  if (!reconnect_escape_trees(graph, cost, layers)) {
     // The escape trees come first, so the routes that clash with their new cables must move.
-    if (damage.loads_count_broken_routes) used = recount(paths, layers, damage);
-    layers = Layers(network, layers, old.ranks());
-    add_dependencies(paths, used, layers, damage);
+    layers = Layers(network, layers, order);
+    layers.renew_search_budget(paths);
+    refused = add_dependencies(paths, found.dependencies, layers.cdg);
   }
-  reroute(paths, layers, all_destinations(paths), damage);
-  return finish(std::move(paths), std::move(layers));
+  damage.breaks.insert(damage.breaks.end(), refused.begin(), refused.end());
+  open_turns_at_new_cables(graph, inherited_tree, layers);
+  // Several layers leave too little room in one order.
+  if (damage.is_new.empty() && layers.scheme.count == 1) layers.cdg.freeze_order();
+
+  Rerouter rerouter(paths, layers, damage);
+  for (const Destination& destination : settled) rerouter.reroute(destination);
+  const double stretch = arrivals.serve(paths, layers, rerouter);
+  Routing routing = finish(std::move(paths), std::move(layers), stretch);
+  const Endpoint* marker = escape_tree_marker(graph);
+  if (routing.layering.escape_trees.front() != inherited_tree ||
+      (marker != nullptr && old.match().old_switch[marker->at] != SwitchId{0})) {
+    mark_escape_tree(graph, routing);
+  }
+  return routing;
+}
+
+Routing repair_on(const Network& network, const Inheritance& old, const Arrivals& arrivals,
+                  bool was_whole) {
+  try {
+    return repair_with(network, old, arrivals, was_whole, EscapeTrees::Separate);
+  } catch (const NoEscape&) {
+    // A tree that is in every layer suits any pair. More routes move, but no SL changes.
+    return repair_with(network, old, arrivals, was_whole, EscapeTrees::Shared);
+  }
 }
 
 }  // namespace
 
-Routing repair(const SwitchGraph& graph, const SwitchGraph& old_graph, const Routing& old) {
-  const Network network(graph);
+Routing repair(const SwitchGraph& graph, const SwitchGraph& old_graph, const Routing& old,
+               unsigned threads) {
   const Inheritance inheritance(graph, old_graph, old);
-  try {
-    return repair_with(network, inheritance, EscapeTrees::Separate);
-  } catch (const NoEscape&) {
-    // A tree that is in every layer suits any pair. More routes move, but no SL changes.
-    return repair_with(network, inheritance, EscapeTrees::Shared);
-  }
+  const Arrivals arrivals(graph, inheritance);
+  const SwitchGraph counted = arrivals.without_latecomers();
+  Routing routing = repair_on(Network(counted, threads), inheritance, arrivals, true);
+  routing.is_fat_tree = old.is_fat_tree;
+  routing.latecomers = arrivals.latecomers();
+  return routing;
+}
+
+Routing complete(const Network& network, const Routing& partial) {
+  const Inheritance inheritance(network.graph, network.graph, partial);
+  return repair_on(network, inheritance, Arrivals(network.graph, inheritance), false);
 }
 
 }  // namespace osmlash

@@ -5,7 +5,12 @@
 namespace osmlash {
 
 // Adapts a routing to a changed graph. Pairs keep their layers, and routes move only if they broke
-// or a new link serves them better.
-Routing repair(const SwitchGraph& graph, const SwitchGraph& old_graph, const Routing& old);
+// or a new link serves them better. The channel order changes only for new links, for routes that
+// do not ascend in it yet, and to mend an escape tree.
+Routing repair(const SwitchGraph& graph, const SwitchGraph& old_graph, const Routing& old,
+               unsigned threads = 1);
+
+// The same for tables in which any route may be missing.
+Routing complete(const Network& network, const Routing& partial);
 
 }  // namespace osmlash

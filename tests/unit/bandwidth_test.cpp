@@ -54,12 +54,13 @@ TEST(HostOrder, NumbersCountAsNumbersAndEqualNamesGoByGuid) {
   EXPECT_LT(fabric.port(hosts[10].port).guid, fabric.port(hosts[11].port).guid);
 }
 
-// In the steps 1 to 7, the cable carries 1, 2, 3, 4, 3, 2 and 1 flows each way.
+// In the steps 1 to 7, the cable carries 1, 2, 3, 4, 3, 2 and 1 flows each way. The steps are
+// drawn at random, which gives the figures a standard error of 0.02.
 TEST(Collectives, AnAllToAllSharesTheCableInTheMiddle) {
   const Dumbbell net;
   const Collectives all = net.run({{net.hosts}});
-  EXPECT_NEAR(all.shift.share, (2 * 8 + 2 * 6 + 2 * 4 + 2) / 56.0, 0.03);
-  EXPECT_NEAR(all.shift_slowest.share, (2 + 1 + 2 / 3.0 + 0.25) / 7, 0.04);
+  EXPECT_NEAR(all.shift.share, (2 * 8 + 2 * 6 + 2 * 4 + 2) / 56.0, 0.06);
+  EXPECT_NEAR(all.shift_slowest.share, (2 + 1 + 2 / 3.0 + 0.25) / 7, 0.06);
   EXPECT_DOUBLE_EQ(all.ring.share, 1);
   EXPECT_NEAR(all.shift.gbps, 100 * all.shift.share, 1e-9);
 }

@@ -48,7 +48,7 @@ TEST(Generate, ShapesHaveTheirTextbookSizes) {
            Case{"dragonfly:4x2", 36, 90, 144, 3},
            Case{"dragonflyplus:3x4", 24, 60, 48, 3},
            Case{"slimfly:5 hosts=1", 50, 175, 50, 2},
-           Case{"fattree:6x3 aggregation=1", 9, 18, 33, 2},
+           Case{"fattree:6x3 aggregation=1", 9, 18, 24, 2},
            Case{"fattree3:4 hosts=2 lmc=2", 20, 32, 16, 4},
        }) {
     SCOPED_TRACE(expected.words);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <functional>
 #include <random>
 
 #include "engine/describe.h"
@@ -111,10 +112,8 @@ class RandomCase {
 void expect_sound(const Plan& plan, const PlanRequest& request) {
   // The fallback is safe too, so only this shows that the router itself was right.
   ASSERT_EQ(errors_of(plan), std::vector<std::string>{});
-  Traffic traffic;
-  traffic.unasked_sls = plan.layer_count == 1 ? SlSet{0xffff} : SlSet{0};
-  traffic.deliberate_drops = plan.lanes.deliberate_drops();
-  const OracleVerdict verdict = brute_force_check(plan.fabric, plan.graph, plan.tables, traffic);
+  const OracleVerdict verdict =
+      brute_force_check(plan.fabric, plan.graph, plan.tables, traffic_of(plan));
   EXPECT_TRUE(verdict.sound());
   EXPECT_LE(plan.vl_count, request.max_vls);
   if (request.clients == Clients::AnySl) {
@@ -148,9 +147,21 @@ void try_case(unsigned seed) {
   EXPECT_TRUE(unchanged->tables.forwarding == plan->tables.forwarding);
   EXPECT_TRUE(unchanged->tables.sl2vl == plan->tables.sl2vl);
 
-  for (const Fabric& next : {random.damaged(whole), whole}) {
+  if (plan->layer_count == 1) {
+    const auto adopted =
+        update(RoutedFabric(plan->fabric), request,
+               {.held = &plan->tables.forwarding, .may_adopt = true}, [](auto&&...) {});
+    expect_sound(*adopted, request);
+    EXPECT_EQ(adopted->diagnostics.transition.changes.moved, 0U);
+  }
+
+  const Fabric damaged = random.damaged(whole);
+  for (const Fabric& next : {std::cref(damaged), std::cref(whole)}) {
     auto repaired = make_plan(next, request, plan.get());
     expect_sound(*repaired, request);
+    if (seed % 2 == 0 && &next == &whole) {
+      EXPECT_TRUE(repaired->tables.forwarding == unchanged->tables.forwarding);
+    }
     if (repaired->repaired() && request.first_vl == 0) expect_same_sls(*plan, *repaired);
     plan = std::move(repaired);
   }

@@ -8,6 +8,8 @@
 #include "routing/repair/orphans.h"
 #include "routing/repair/repair.h"
 #include "routing/route.h"
+#include "routing/schedule/schedule.h"
+#include "routing/schedule/tree_walk.h"
 #include "tests/unit/sketch.h"
 
 namespace osmlash {
@@ -99,10 +101,13 @@ TEST(Cdg, AFirstTurnOffTheEntryVlIsNoDependency) {
 TEST(Cdg, AnEscapeTreeReconnectsAndIsPrunedForMulticast) {
   const Drawn ring(five_ring);
   EscapeTree tree{IdVector<LinkId, std::uint8_t>(ring.graph.links.size())};
-  const auto avoid_ab = [&](LinkId first, LinkId second) {
-    return first != ring.link("AB") && second != ring.link("AB");
+  const auto avoid_ab = [&](std::span<const Turn> turns) {
+    return std::ranges::none_of(turns, [&](Turn turn) { return turn.second == ring.link("AB"); });
   };
-  EXPECT_TRUE(tree.reconnect(ring.graph, {9, 9, 0, 0, 0}, avoid_ab));
+  const auto ab_second = [&](LinkId link) {
+    return link == ring.link("AE") ? 0 : link == ring.link("AB") ? 1 : 2;
+  };
+  EXPECT_TRUE(tree.reconnect(ring.graph, ab_second, avoid_ab));
   EXPECT_EQ(std::ranges::count(tree.contains, 1), 8);
   EXPECT_EQ(tree.contains[ring.link("AB")], 0);
 
@@ -156,6 +161,40 @@ TEST(RepairParts, OnlyOrphansGoTheOtherWayRound) {
   const Routing repaired = repair(SwitchGraph(cut), ring.graph, route(ring.graph, {2}));
   EXPECT_EQ(ring.way(repaired.forwarding, 'B', ring.host_on('A')), "BCDEA");
   EXPECT_EQ(ring.way(repaired.forwarding, 'B', ring.host_on('D')), "BCD");
+}
+
+// A's host is reached from C over B, and then over D and E. D must turn first, or C and D would
+// pass packets to each other.
+TEST(Schedule, ASwitchTurnsOnlyAfterTheOneThatItWillSendTo) {
+  const Drawn ring(five_ring);
+  const Lid lid = ring.host_on('A');
+  const auto port = [&](std::string_view name) {
+    return ring.graph.links[ring.link(name)].from_port;
+  };
+  Routing routing = route(ring.graph, {2});
+  ForwardingTables held = routing.forwarding;
+  held.at(switch_named('D'), lid) = port("DC");
+  routing.forwarding.at(switch_named('C'), lid) = port("CD");
+  const auto found = schedule_writes(ring.graph, held, routing.layering, routing, 1);
+  EXPECT_THAT(std::get<OrderedWrites>(found).batches,
+              ElementsAre(Batch{{switch_named('D'), lid, port("DE")}},
+                          Batch{{switch_named('C'), lid, port("CD")}}));
+}
+
+TEST(Schedule, TheGapInARingMovesOneCableAtATime) {
+  const Drawn ring(five_ring);
+  const auto without = [&](std::string_view gap) {
+    EscapeTree tree{IdVector<LinkId, std::uint8_t>(ring.graph.links.size(), 1)};
+    tree.remove(ring.graph, ring.link(gap));
+    return tree;
+  };
+  EscapeTree tree = without("AB");
+  std::vector<EscapeTree> passed;
+  for (const CableSwap swap : walk_between(ring.graph, tree, without("CD"))) {
+    swap.apply(ring.graph, tree);
+    passed.push_back(tree);
+  }
+  EXPECT_THAT(passed, ElementsAre(without("BC"), without("CD")));
 }
 
 }  // namespace

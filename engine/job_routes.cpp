@@ -1,0 +1,82 @@
+#include "engine/job_routes.h"
+
+#include <algorithm>
+#include <cstring>
+#include <set>
+#include <unordered_map>
+
+#include "routing/jobs/rings.h"
+
+namespace osmlash {
+namespace {
+
+bool same(std::span<const PortNumber> a, std::span<const PortNumber> b) {
+  return std::memcmp(a.data(), b.data(), a.size()) == 0;
+}
+
+// At first those of running jobs are the ones that are not movable.
+std::vector<RingFlow> ring_flows(const Plan& plan, const Plan* previous) {
+  std::unordered_map<Guid, const Endpoint*> hosts;
+  for (const Endpoint& end : plan.graph.endpoints) {
+    if (end.is_host()) hosts.emplace(plan.fabric.port(end.port).guid, &end);
+  }
+  std::set<Job> running;
+  if (previous != nullptr)
+    running.insert(previous->request.jobs.begin(), previous->request.jobs.end());
+  std::vector<RingFlow> flows;
+  for (const Job& job : plan.request.jobs) {
+    const bool is_new = previous != nullptr && !running.contains(job);
+    for (const std::vector<Guid>& rail : job.rails) {
+      std::vector<const Endpoint*> ring;
+      for (const Guid port : rail) {
+        if (const auto host = hosts.find(port); host != hosts.end()) ring.push_back(host->second);
+      }
+      for (std::size_t i = 0; i < ring.size(); ++i) {
+        const Endpoint& to = *ring[(i + 1) % ring.size()];
+        if (ring[i]->at != to.at)
+          flows.push_back({ring[i]->at, to.at, to.base_lid,
+                           static_cast<float>(job.rails.size() * rail.size()), is_new});
+      }
+    }
+  }
+  std::ranges::stable_partition(flows, std::logical_not{}, &RingFlow::is_movable);
+  return flows;
+}
+
+}  // namespace
+
+ForwardingTables with_job_routes(const Plan& plan, const SwitchGraph& usable,
+                                 const Routing& routing, const Past& past) {
+  const ForwardingTables& base = plan.without_jobs;
+  ForwardingTables forwarding = base;
+  const Plan* previous = past.previous;
+  const bool comparable =
+      previous != nullptr && std::ranges::equal(plan.graph.switches, previous->graph.switches, {},
+                                                &Switch::guid, &Switch::guid);
+  TreeReader reader(usable);
+  // After a restart, entries that differ from the base are all that tells of earlier choices.
+  const auto keeps_entries = [&](const RingFlow& flow) {
+    if (past.held == nullptr) return false;
+    const auto held = past.held->toward(flow.lid);
+    const auto own = base.toward(flow.lid);
+    const bool settled = previous == nullptr
+                             ? !same(held, own)
+                             : comparable && raw(flow.lid) < previous->without_jobs.lid_limit() &&
+                                   same(previous->without_jobs.toward(flow.lid), own);
+    return settled && (same(held, own) || (held[raw(flow.to)] == own[raw(flow.to)] &&
+                                           fits_routing(routing, reader, flow.to, held)));
+  };
+
+  std::vector<RingFlow> flows = ring_flows(plan, previous);
+  std::set<Lid> claimed;
+  for (RingFlow& flow : flows) {
+    const bool is_first = claimed.insert(flow.lid).second;
+    const bool kept = is_first && !flow.is_movable && keeps_entries(flow);
+    if (kept) std::ranges::copy(past.held->toward(flow.lid), forwarding.toward(flow.lid).begin());
+    flow.is_movable = is_first && !kept;
+  }
+  route_rings(usable, routing, flows, forwarding);
+  return forwarding;
+}
+
+}  // namespace osmlash

@@ -1,0 +1,1 @@
+osmlash_component(routing_jobs osmlash_routing_passes)

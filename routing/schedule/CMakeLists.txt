@@ -1,0 +1,1 @@
+osmlash_component(routing_schedule osmlash_routing_repair)

@@ -1,0 +1,54 @@
+// One destination's entries as the switches hold them. Unlike a sink tree, they may lead nowhere or
+// in a circle, and their packets hold buffers all the same.
+#pragma once
+
+#include "routing/passes/routing.h"
+
+namespace osmlash {
+
+// The link from the switch that a port leads to, or no_link.
+inline LinkId via_of(const SwitchGraph& graph, SwitchId sw, PortNumber port) {
+  const LinkId out = graph.link_at(sw, port);
+  return out == no_link ? no_link : graph.links[out].reverse;
+}
+
+class Entries {
+ public:
+  Entries(const SwitchGraph& graph, const Layering& layering)
+      : via(graph.switches.size()), graph_(graph), layering_(layering) {}
+
+  void read(SwitchId root, std::span<const PortNumber> column);
+  void find_arriving(bool root_delivers);
+
+  // The layers of all packets that leave the switch, and of those that hold their layer's VL.
+  LayerSet leaving(SwitchId sw) const { return transit[sw] | only(layer_of_[raw(sw)]); }
+  LayerSet bound(SwitchId sw) const {
+    return transit[sw] | layering_.scheme.bound_at_first_turn(only(layer_of_[raw(sw)]));
+  }
+
+  // Calls visit(first, second, layers) for each.
+  template <class Visit>
+  void for_each_dependency(Visit visit) const {
+    for (const SwitchId sw : via.ids()) {
+      if (via[sw] == no_link || bound(sw) == 0) continue;
+      const LinkId inner = via[graph_.links[via[sw]].from];
+      if (inner != no_link) visit(inner, via[sw], bound(sw));
+    }
+  }
+
+  IdVector<SwitchId, LinkId> via;
+  IdVector<SwitchId, LayerSet> transit;  // the layers of packets that come from other switches
+  IdVector<SwitchId, std::uint8_t> arrives;
+
+ private:
+  const SwitchGraph& graph_;
+  const Layering& layering_;
+  SwitchId root_{};
+  std::span<const Layer> layer_of_;
+};
+
+// Of all entries, and of the escape trees.
+TurnLayers dependencies_of(const Network& network, const Layering& layering,
+                           const ForwardingTables& tables);
+
+}  // namespace osmlash

@@ -1,0 +1,23 @@
+// Gives each destination one way down from the top, which its senders join. Destinations that are
+// close in rank get ways that share no cable, so the steps of an all-to-all do not collide.
+#pragma once
+
+#include "routing/trees/fat_tree.h"
+
+namespace osmlash {
+
+struct MainPaths {
+  // Per rank: the steps up from its switch.
+  std::span<const FatTree::Step> of(std::size_t rank) const {
+    return {steps.data() + first[rank], steps.data() + first[rank + 1]};
+  }
+
+  std::vector<FatTree::Step> steps;
+  std::vector<std::uint32_t> first{0};
+  IdVector<CableId, std::int32_t> destinations;  // whose main path has the cable
+};
+
+// For each LID offset. Each is a good routing by itself, and a port's LIDs part where they can.
+std::vector<MainPaths> choose_main_paths(const FatTree& tree, std::span<const Endpoint> ranks);
+
+}  // namespace osmlash
