@@ -9,6 +9,7 @@
 The rest is in lab/ibsim.py (console, run, osmlash) and lab/opensm.py (log, hangup, restart).
 """
 import re
+import signal
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -47,8 +48,11 @@ class Simulator(Ibsim):
     def change(self, manager: OpenSm, *commands: str) -> str:
         """Types console commands, waits for the sweeps they cause, and returns what was logged."""
         with manager.sweep() as since:
+            manager.settle()
+            manager.process.send_signal(signal.SIGSTOP)  # so that it finds them all done at once
             for command in commands:
                 self.console(command)
+            manager.process.send_signal(signal.SIGCONT)
         return manager.log[since:]
 
     def lid(self, node: str, port: int = 1) -> int:

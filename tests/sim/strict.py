@@ -22,8 +22,14 @@ class Write(NamedTuple):
     guid: int
     attribute: int
     modifier: int
-    vls: list[int]  # if it is an SL2VL table
     fate: str  # taken, refused or unanswered
+    in_flight: int  # other packets, when it was sent
+    data: bytes
+
+    @property
+    def vls(self) -> list[int]:
+        """If it is an SL2VL table."""
+        return [int(digit, 16) for digit in self.data[:8].hex()]
 
     @property
     def is_wide(self) -> bool:
@@ -46,9 +52,16 @@ def set_faults(folder: Path, *faults: Fault) -> None:
 def writes(manager: OpenSm) -> list[Write]:
     """Every Set of a table so far, across restarts."""
     lines = (manager.folder / "strict.log").read_text().splitlines()
-    return [Write(int(guid), int(attribute), int(modifier),
-                  [int(digit, 16) for digit in f"{int(start):016x}"], fate)
-            for guid, attribute, modifier, start, fate in map(str.split, lines)]
+    return [Write(int(guid), int(attribute), int(modifier), fate, int(others),
+                  bytes(map(int, data)))
+            for guid, attribute, modifier, fate, others, *data in map(str.split, lines)]
+
+
+def take_writes(manager: OpenSm) -> list[Write]:
+    """The same, which are then forgotten."""
+    taken = writes(manager)
+    (manager.folder / "strict.log").write_text("")
+    return taken
 
 
 def sweep(manager: OpenSm, kind: str = "heavy") -> str:

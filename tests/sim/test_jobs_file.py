@@ -2,6 +2,8 @@
 from pathlib import Path
 
 from command import generate, report, run
+from devices import Devices
+from oracle import assert_sound
 from simulator import OpenSm, Simulate
 from topology import fat_tree
 
@@ -34,6 +36,26 @@ def test_a_change_is_routed_without_a_heavy_sweep(simulate: Simulate, tmp_path: 
     assert "REROUTE" not in quiet
     log += logged_after(sm, jobs, "", "jobs: 0 running, 0 started, 2 ended")
     assert HEAVY_SWEEP not in log + quiet
+
+
+def test_a_ring_gets_links_of_its_own_and_gives_them_back(simulate: Simulate,
+                                                          tmp_path: Path) -> None:
+    jobs = tmp_path / "jobs"
+    jobs.write_text("")
+    sim = simulate(fat_tree(3, 2))
+    sm = sim.opensm("-R", "lash", options=f"osmlash.jobs={jobs}")
+    base = Devices(sim).forwarding
+    targets = [sim.lid("H2"), sim.lid("H4")]
+    assert len({base["S0", lid] for lid in targets}) == 1
+
+    logged_after(sm, jobs, "H0 H2\nH1 H4\n", "moving")
+    routed = assert_sound(sim, sm).devices.forwarding
+    assert len({routed["S0", lid] for lid in targets}) == 2
+    assert {lid for _, lid in dict(routed.items() - base.items())} <= set(targets)
+    sm.restart()
+    assert Devices(sim).forwarding == routed
+    logged_after(sm, jobs, "", "moving")
+    assert Devices(sim).forwarding == base
 
 
 def test_a_fault_is_reported_once_and_keeps_the_jobs(simulate: Simulate, tmp_path: Path) -> None:

@@ -1,9 +1,11 @@
 """Changes to the fabric, restarts and failovers disturb as little as they can."""
+import re
 import shutil
 import signal
 
 import pytest
 
+from command import run
 from devices import Devices
 from oracle import Traffic, assert_sound, verbs
 from packets import WIRETAP, Attribute, sets_sent
@@ -116,12 +118,17 @@ def test_a_rebalance_routes_afresh(simulate: Simulate, by_console: bool, args: s
 
 
 def test_tables_do_not_depend_on_discovery_order_or_threads(simulate: Simulate) -> None:
-    sim = simulate(torus(5, 4))
-    first = sim.opensm("-R", "lash", options=f"{PATH_SL} osmlash.threads=1")
-    before = tables(assert_sound(sim, first).devices)
-    first.stop()
-    second = sim.opensm("-R", "lash", options=f"{PATH_SL} osmlash.threads=4", host="H13")
-    assert tables(assert_sound(sim, second).devices) == before
+    """The fabric is large enough for the router, the checker and the hop tables to use threads."""
+    sim = simulate(run("generate", "fattree3:18", "hosts=9", "cut=1").stdout)
+    hosts = re.findall(r'^Ca\s+\d+ "(\S+)"', sim.topology_file.read_text(), re.M)
+    dumps = []
+    for threads, host in ((1, hosts[0]), (4, hosts[-1])):
+        sm = sim.opensm("-R", "lash", options=f"osmlash.threads={threads}", host=host)
+        assert "routed" in verbs(ask_by_file(sm))
+        # The stored file ends with the forwarding tables.
+        dumps.append((sm.folder / "osmlash-routing.cbor").read_bytes()[-405 * 1458:])
+        sm.stop()
+    assert dumps[0] == dumps[1]
 
 
 @pytest.mark.parametrize("repaired", [False, True])
@@ -197,5 +204,5 @@ def test_a_manager_that_takes_over_again_follows_the_shared_routing(simulate: Si
     repaired = tables(assert_sound(sim, second).devices)
     shutil.copy(second.folder / "osmlash-routing.cbor", first.folder)
     fail_over(second, first)
-    assert first.lines("keeping the SLs stored")
+    assert first.lines("keeping the routes and SLs stored")
     assert tables(assert_sound(sim, first).devices) == repaired

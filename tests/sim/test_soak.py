@@ -1,13 +1,18 @@
-"""Random faults and returns on strict devices. OSMLASH_SOAK_STEPS and _SEED vary the run."""
+"""Random faults, returns and failovers on strict devices. Every step must leave sound tables that
+depend only on what is down, and with one layer no moment in between may have a loop.
+OSMLASH_SOAK_STEPS and _SEED vary the run."""
 import os
 import random
 import re
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from devices import Devices
 from oracle import assert_sound
 from packets import Attribute, exchange, path_query
+from replay import Replay
 from simulator import BUILD, OpenSm, Simulate, Simulator
 from strict import STRICT, WIDE_WRITES, Fault, set_faults, sweep, writes
 from test_repair import fail_over, start_standby
@@ -17,6 +22,7 @@ from topology import End, Topology, torus
 STEPS = int(os.environ.get("OSMLASH_SOAK_STEPS", 12))
 SEED = int(os.environ.get("OSMLASH_SOAK_SEED", 1))
 MOST_FAULTS = 5
+FAILOVERS = {STEPS // 2 * n // (2 + STEPS // 200) for n in range(1, 2 + STEPS // 200)}
 MEMORY_SLACK_KIB = 2048
 # Both managers are on this switch. It never fails, or they would each take a part of the fabric.
 HOME = "S0"
@@ -34,6 +40,10 @@ class Faults:
             [name for name in topology.switches if name != HOME],
             [near[0] for near, _ in self._cables if near[0] in topology.hosts]]
         self._failed: list[End | str] = []
+
+    @property
+    def state(self) -> frozenset[tuple[End, End]]:
+        return frozenset(self._cables_out())
 
     def _cables_out(self) -> list[tuple[End, End]]:
         return [(near, far) for near, far in self._cables
@@ -89,25 +99,41 @@ def device_fault(dice: random.Random, guid: int) -> Fault:
                         Fault("refuse-wide", guid), Fault("die", guid, 0, dice.randrange(1, 15))])
 
 
+def hand_over(sim: Simulator, sm: OpenSm) -> OpenSm:
+    """To a standby that shares the stored baseline."""
+    standby = start_standby(sim, sm, "H15" if sm.settings.host == "H0" else "H0")
+    shutil.copy(sm.folder / "osmlash-routing.cbor", standby.folder)
+    fail_over(sm, standby)
+    return standby
+
+
+def routes(devices: Devices) -> int:
+    return hash((frozenset(devices.forwarding.items()), frozenset(devices.path_sls.items())))
+
+
 @pytest.mark.races
 @pytest.mark.parametrize("clients, qos", [("any-sl", "TRUE"), ("path-sl", "FALSE")])
 def test_soak(simulate: Simulate, clients: str, qos: str) -> None:
     dice = random.Random(f"{SEED} {clients}")
     topology = torus(5, 3).add(f"H15-{HOME} S3-S4")
     faults = Faults(topology, dice)
-    options = f"osmlash.clients={clients}"
+    options = f"osmlash.clients={clients} osmlash.flap_hold=0"
     sim = simulate(topology)
     sm = sim.opensm("-R", "lash", "--priority", "9", options=options, host="H0", preload=[STRICT],
                     conf=[WIDE_WRITES, f"qos {qos}"])
     lids = [sim.lid(node) for node in topology.nodes]
     memory: list[int] = []
+    replay = Replay(topology)
+    replay.skip(sm)
+    routes_when = {faults.state: routes(Devices(sim))}
+    unproved = 0
 
     with ThreadPoolExecutor(1) as pool:
         for step in range(STEPS):
-            if step == STEPS // 4:
-                standby = start_standby(sim, sm, "H15")
-                fail_over(sm, standby)
-                sm = standby
+            if step in FAILOVERS:
+                sm = hand_over(sim, sm)
+                assert replay.moved(sm, Devices(sim, sm.settings.host or "H0")) == 0
+            since = len(sm.log)
             assert sm.settings.host is not None
             sm_lid = sim.lid(sm.settings.host)
             queries = [path_query(sm_lid, *dice.sample(lids, 2)) for _ in range(300)]
@@ -125,10 +151,19 @@ def test_soak(simulate: Simulate, clients: str, qos: str) -> None:
             if dice.random() < 0.2:
                 sm.hangup()
             assert all(asking.result()), "a PathRecord query got no answer"
-            assert_sound(sim, sm, lost_tables=True)
+            devices = assert_sound(sim, sm, lost_tables=True).devices
+            assert routes_when.setdefault(faults.state, routes(devices)) == routes(devices)
+            is_proved = not sm.lines("no safe order", since)
+            unproved += not is_proved
+            # While a switch lacks its SL2VL tables, or its cables change, other lanes hold.
+            if clients == "any-sl" and is_proved and step % 3 != 1:
+                replay.moved(sm, devices)
+            replay.skip(sm)
             assert status(sm.folder)["devices_without_tables"] == []
             memory.append(sm.process.resident_kib())
 
+    print(f"{len(routes_when)} states in {STEPS} steps; {unproved} steps without a safe order")
+    assert clients != "any-sl" or unproved <= STEPS // 50
     print(f"resident: {memory[STEPS // 2]} KiB halfway, {memory[-1]} KiB at the end")
     if not BUILD.runtimes:  # sanitizers hold on to freed memory
         assert memory[-1] <= memory[STEPS // 2] + MEMORY_SLACK_KIB

@@ -143,10 +143,10 @@ std::vector<char> begin(void* packet, int timeout) {
     transaction.tables_left = tables_covered(state().devices[guid], be32toh(smp.attr_mod));
   }
   if (sets_table(smp)) {
-    std::uint64_t start = 0;
-    std::memcpy(&start, smp.data, sizeof start);
     state().log << guid << ' ' << be16toh(smp.attr_id) << ' ' << be32toh(smp.attr_mod) << ' '
-                << be64toh(start) << ' ' << transaction.fate << std::endl;
+                << transaction.fate << ' ' << state().open.size() - 1;
+    for (const unsigned byte : smp.data) state().log << ' ' << byte;
+    state().log << std::endl;
   }
   return next_packet(transaction);
 }
