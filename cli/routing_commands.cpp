@@ -6,6 +6,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "analysis/takeover.h"
 #include "base/files.h"
 #include "base/progress.h"
 #include "cli/report/json.h"
@@ -15,11 +16,15 @@
 namespace osmlash {
 namespace {
 
-std::unique_ptr<Plan> route(const Fabric& fabric, PlanRequest request, const JobsFile& jobs,
-                            const Plan* previous = nullptr) {
+PlanRequest with_jobs(PlanRequest request, const JobsFile& jobs, const Fabric& fabric) {
   if (!jobs.jobs.empty()) request.jobs = Servers(fabric).place(jobs).jobs;
+  return request;
+}
+
+std::unique_ptr<Plan> route(const Fabric& fabric, const PlanRequest& request, const JobsFile& jobs,
+                            const Plan* previous = nullptr) {
   const Progress progress(previous != nullptr ? "Repairing" : "Routing");
-  return make_plan(fabric, request, previous);
+  return make_plan(fabric, with_jobs(request, jobs, fabric), previous);
 }
 
 // What --fail and --drain leave of a fabric.
@@ -145,10 +150,11 @@ Exit run_compare(const RoutingArguments& arguments) {
   const RoutingDumps dumps = arguments.source.read_tables();
   const JobsFile jobs = read_jobs(arguments, dumps.fabric);
   const Assessment routing = assess(dumps, arguments.request);
-  const auto made = route(dumps.fabric, arguments.request, jobs);
+  const auto [made, adopts] = take_over(dumps, with_jobs(arguments.request, jobs, dumps.fabric));
   const Assessment ours(*made, thread_count(arguments.request));
   Report report("compare", arguments.source.name(), routing);
   report.ours = &ours;
+  report.adopts_tables = adopts;
   report.change = change_between(routing, ours);
   if (arguments.jobs) {
     report.jobs = measure_job_gains(jobs, dumps, *made, thread_count(arguments.request));

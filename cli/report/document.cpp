@@ -274,6 +274,8 @@ Document compose(const Report& report) {
   }
   std::ranges::move(describe_differences(report), std::back_inserter(document.details));
   if (report.drains) document.details.push_back(describe_drains(*report.drains));
+  if (const Plan* goal = report.goal())
+    document.details.push_back(describe_schedule(report, *goal));
   if (report.jobs) document.details.push_back(describe_jobs(report, *report.jobs));
   if (!routing.slow_cables.empty()) document.details.push_back(slow_cables_of(routing));
   if (report.weakest) {

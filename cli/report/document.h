@@ -78,6 +78,7 @@ Row& add_cable(Section& table, const Assessment& routing, PortRef from);
 std::string describe_failures(const Report& report);
 std::vector<Mark> mark_outage(const Report& report);
 
+Section describe_schedule(const Report& report, const Plan& plan);
 Section describe_drains(std::span<const Drain> drains);
 
 // None unless the report is of two dumps.

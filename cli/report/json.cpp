@@ -139,6 +139,17 @@ Json routing_json(const Assessment& routing) {
   return json;
 }
 
+Json schedule_json(const Transition& transition) {
+  constexpr std::array hazards{"old_tables_loop", "no_order_found", "sls_change", "unreadable",
+                               "refuted"};
+  return {{"proved", !transition.hazard},
+          {"hazard", transition.hazard ? Json(hazards.at(raw(*transition.hazard))) : Json()},
+          {"entries_moved", transition.changes.moved},
+          {"entries_added", transition.changes.added},
+          {"batches", transition.batch_sizes},
+          {"steps", describe(transition)}};
+}
+
 Json weakest_json(const Assessment& routing, const WeakestCables& weakest) {
   return {{"tried", weakest.tried},
           {"cables", list_of(weakest.worst_first, [&](const CableLoss& loss) {
@@ -226,6 +237,10 @@ std::string as_json(const Report& report) {
   }
   if (report.change) {
     json["change"] = {{"entries", report.change->entries}, {"path_sls", report.change->path_sls}};
+  }
+  if (const Plan* goal = report.goal()) {
+    json["schedule"] = schedule_json(goal->diagnostics.transition);
+    if (report.ours != nullptr) json["schedule"]["waits_for_rebalance"] = report.adopts_tables;
   }
   if (report.weakest) json["weakest"] = weakest_json(report.routing, *report.weakest);
   if (report.jobs) json["jobs"] = jobs_json(report.routing, *report.jobs);

@@ -44,12 +44,14 @@ std::string draw_load_legend(const Report& report, const LoadScale& scale) {
       range = {std::min(range.first, load), std::max(range.second, load)};
     }
   }
+  const char* even_note =
+      report.before != nullptr ? " <b>(even load, after)</b>" : " <b>(even load)</b>";
   std::string out = R"(<p class="legend"><span>Pairs of hosts on a link:</span>)";
   for (const auto& [colour, range] : ranges) {
     const auto [low, high] = range;
     out += fmt::format(R"(<span><i class="load{}"></i> {}{}{}</span>)", colour, grouped(low),
                        high > low ? "&ndash;" + grouped(high) : "",
-                       colour == even_colour ? " <b>(even load)</b>" : "");
+                       colour == even_colour ? even_note : "");
   }
   return out + "</p>";
 }

@@ -33,6 +33,7 @@ struct Report {
   const Assessment* before = nullptr;  // before failures and drains, or the first of two dumps
   std::string before_source;           // of that dump
   const Assessment* ours = nullptr;    // compare
+  bool adopts_tables = false;          // the plugin would keep their host routes until a rebalance
   std::vector<Failure> failures;       // in the fabric before them
   std::optional<std::vector<Drain>> drains;
   std::optional<Change> change;  // from the first side to the second
@@ -44,6 +45,8 @@ struct Report {
   }
   bool sound() const { return routing.sound() && faulty_drains() == 0; }
   bool is_of_two_dumps() const { return !before_source.empty(); }
+  // The plan that the first side changes into, if there is one.
+  const Plan* goal() const { return sides().size() > 1 ? sides().back().routing->plan : nullptr; }
   std::vector<Side> sides() const {
     if (before != nullptr) return {{"Before", before}, {"After", &routing}};
     if (ours != nullptr) return {{"In force", &routing}, {"osmlash", ours}};

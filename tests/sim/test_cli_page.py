@@ -129,6 +129,8 @@ def test_drains_and_jobs(browser: Browser, tmp_path: Path) -> None:
     rows = [row[:3] for row in browser.each("tr", CELLS)]
     assert ["2", "switch0 port 3 to switch4 port 1", "drained"] in rows
     assert ["1", "node[0-5]", "6"] in rows
+    assert ["Step", "What is sent"] in rows
+    assert any(text.startswith("Proved: ") for text in browser.each("section p"))
 
 
 def test_two_dumps_that_each_have_a_switch_of_their_own(browser: Browser, tmp_path: Path) -> None:

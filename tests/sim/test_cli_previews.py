@@ -1,7 +1,8 @@
 """What route and compare say of a change before it is made: drains, and the order of updates."""
 from pathlib import Path
 
-from command import generate, report, run
+from command import generate, report, run, stock_dumps
+from simulator import Simulate
 
 TREE = "fattree:4x3 hosts=3"  # switch4 to switch6 are the spines, at ports 4 to 6 of each leaf
 
@@ -29,3 +30,30 @@ def test_drains_that_cannot_be_in_force_are_findings(tmp_path: Path) -> None:
     assert done.returncode == 1 and "1 drain is not in force" in done.stdout.splitlines()[0]
     assert "it would cut off host" in done.stdout
     assert run("route", fabric, "--drain", tmp_path / "missing").returncode == 2
+
+
+def test_a_repair_has_a_proved_schedule(tmp_path: Path) -> None:
+    fabric = generate(tmp_path, "torus:5x5 hosts=1")
+    schedule = report("route", fabric, "--fail", "switch0:2")["schedule"]
+    assert schedule["proved"] and schedule["hazard"] is None
+    assert sum(schedule["batches"]) == schedule["entries_moved"] > 0
+    text = run("route", fabric, "--fail", "switch0:2").stdout.split("Update schedule")[1]
+    assert "Proved: no mix" in text and f"batch 1: {schedule['batches'][0]} entries" in text
+    assert "schedule" not in report("route", fabric)
+
+
+def test_sound_tables_stay_until_a_rebalance_that_is_proved(tmp_path: Path) -> None:
+    fabric, tables = generate(tmp_path, "fattree:8x4 hosts=4"), tmp_path / "tables"
+    (tmp_path / "drain").write_text("switch8\n")
+    assert run("route", fabric, "--drain", tmp_path / "drain", "--out", tables).returncode == 0
+    schedule = report("compare", tables)["schedule"]
+    assert schedule["waits_for_rebalance"] and schedule["proved"]
+    assert sum(schedule["batches"]) == schedule["entries_moved"] > 0
+
+
+def test_tables_that_loop_have_no_safe_order(simulate: Simulate, tmp_path: Path) -> None:
+    dumps = stock_dumps(simulate, generate(tmp_path, "ring:8 hosts=1"))
+    schedule = report("compare", dumps, "--vls", "1")["schedule"]
+    assert (schedule["proved"], schedule["hazard"]) == (False, "old_tables_loop")
+    assert not schedule["waits_for_rebalance"] and not schedule["batches"]
+    assert "There is no safe order" in run("compare", dumps, "--vls", "1").stdout
