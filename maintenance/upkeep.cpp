@@ -44,21 +44,21 @@ void add_holds(const Upkeep& upkeep, Conditions& conditions) {
     const Place near = held.cable.near.place;
     const std::string cable = describe(held.cable);
     const char* needed = "stays in use, since there is no other way";
+    const std::string mark = fmt::format("OpenSM has marked port {} of \"{}\" unhealthy",
+                                         raw(near.port), held.cable.near.name);
+    Condition& condition = conditions[held.flaps() ? "flaps " + cable : mark + hex_of(near.node)];
+    condition.cable = near;
     if (held.flaps()) {
       const std::string fate = fmt::format("is held out of use for {} s", held.seconds);
-      conditions["flaps " + cable] = {
-          {true, fmt::format("{} has failed {} times and {}", cable, held.failures,
-                             held.is_needed ? needed : fate.c_str())},
-          cable + " is no longer held",
-          near};
+      condition.beginning = {true,
+                             fmt::format("{} has failed {} times and {}", cable, held.failures,
+                                         held.is_needed ? needed : fate.c_str())};
+      condition.end = cable + " is no longer held";
     } else {
-      const std::string mark = fmt::format("OpenSM has marked port {} of \"{}\" unhealthy",
-                                           raw(near.port), held.cable.near.name);
-      conditions[mark + hex_of(near.node)] = {
-          {true, held.is_needed ? fmt::format("{}; {} {}", mark, cable, needed)
-                                : fmt::format("{}; routes avoid {}", mark, cable)},
-          cable + " is no longer marked unhealthy",
-          near};
+      condition.beginning = {true, held.is_needed
+                                       ? fmt::format("{}; {} {}", mark, cable, needed)
+                                       : fmt::format("{}; routes avoid {}", mark, cable)};
+      condition.end = cable + " is no longer marked unhealthy";
     }
   }
 }
