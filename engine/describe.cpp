@@ -18,22 +18,26 @@ std::string describe(Hazard hazard) {
       causes.at(raw(hazard)));
 }
 
+std::string entries(std::uint64_t count) {
+  return fmt::format("{} {}", count, count == 1 ? "entry" : "entries");
+}
+
 }  // namespace
 
 std::vector<std::string> describe(const Transition& transition) {
   const std::uint64_t writes = transition.changes.moved + transition.changes.added;
   if (transition.hazard) {
-    return {fmt::format("{} entries are written at once", writes), describe(*transition.hazard)};
+    return {fmt::format("at once: {}", entries(writes)), describe(*transition.hazard)};
   }
   if (transition.batch_sizes.empty()) {
     return {writes == 0 ? "no entry changes"
-                        : fmt::format("{} new entries are safe in any order", writes)};
+                        : fmt::format("in any order: {} that no switch had", entries(writes))};
   }
   std::vector<std::string> steps;
   if (transition.prunes_multicast)
     steps.emplace_back("multicast leaves the cables that its new tree lacks");
   for (std::size_t batch = 0; batch < transition.batch_sizes.size(); ++batch) {
-    steps.push_back(fmt::format("batch {}: {} entries", batch + 1, transition.batch_sizes[batch]));
+    steps.push_back(fmt::format("batch {}: {}", batch + 1, entries(transition.batch_sizes[batch])));
   }
   if (transition.lanes_last) steps.emplace_back("SL2VL tables change to fewer VLs");
   if (transition.prunes_multicast) steps.emplace_back("multicast takes its new tree");

@@ -69,7 +69,8 @@ UpdateSchedule diff(const Past& past, const Plan& plan) {
                                             : plan.tables.sl2vl,
                       multicast_trees(plan.graph, plan.lanes, kept_trees)};
   UpdateVerdict verdict =
-      check_update(plan.fabric, plan.graph, tables, batches, traffic_of(plan), threads);
+      check_update(plan.fabric, plan.graph, tables, batches, traffic_of(plan), threads,
+                   transition.lanes_last ? nullptr : plan.verdict.proof.get());
   if (!verdict.sound()) return unproved(Hazard::Refuted, std::move(verdict));
   for (const Batch& batch : batches) transition.batch_sizes.push_back(batch.size());
   return {std::move(transition), std::move(kept_trees), std::move(batches)};

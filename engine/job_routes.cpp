@@ -1,7 +1,6 @@
 #include "engine/job_routes.h"
 
 #include <algorithm>
-#include <cstring>
 #include <set>
 #include <unordered_map>
 
@@ -9,10 +8,6 @@
 
 namespace osmlash {
 namespace {
-
-bool same(std::span<const PortNumber> a, std::span<const PortNumber> b) {
-  return std::memcmp(a.data(), b.data(), a.size()) == 0;
-}
 
 // At first those of running jobs are the ones that are not movable.
 std::vector<RingFlow> ring_flows(const Plan& plan, const Plan* previous) {
@@ -58,13 +53,13 @@ ForwardingTables with_job_routes(const Plan& plan, const SwitchGraph& usable,
   const auto keeps_entries = [&](const RingFlow& flow) {
     if (past.held == nullptr) return false;
     const auto held = past.held->toward(flow.lid);
-    const auto own = base.toward(flow.lid);
+    const bool is_base = base.agrees_on(flow.lid, *past.held);
     const bool settled = previous == nullptr
-                             ? !same(held, own)
+                             ? !is_base
                              : comparable && raw(flow.lid) < previous->without_jobs.lid_limit() &&
-                                   same(previous->without_jobs.toward(flow.lid), own);
-    return settled && (same(held, own) || (held[raw(flow.to)] == own[raw(flow.to)] &&
-                                           fits_routing(routing, reader, flow.to, held)));
+                                   base.agrees_on(flow.lid, previous->without_jobs);
+    return settled && (is_base || (held[raw(flow.to)] == base.at(flow.to, flow.lid) &&
+                                   fits_routing(routing, reader, flow.to, held)));
   };
 
   std::vector<RingFlow> flows = ring_flows(plan, previous);

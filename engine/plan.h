@@ -1,6 +1,7 @@
 // A routing, in three parts: what is published, what the next one needs, and what is reported.
 #pragma once
 
+#include <bit>
 #include <variant>
 
 #include "engine/baseline.h"
@@ -39,7 +40,6 @@ struct Diagnostics {
   Method method{};
   double seconds = 0;
   double stretch = 1;  // mean length of host-to-host paths over the shortest possible
-  unsigned vls_in_use = 1;
   unsigned sls_in_use = 1;
   Transition transition;
   std::vector<Rejection> rejections;
@@ -61,11 +61,15 @@ struct Plan : RoutedFabric {
   SharedBaseline baseline;
   std::shared_ptr<const RoutedGraph> after_faults;
   ForwardingTables without_jobs;
+  Verdict verdict;
 
   Diagnostics diagnostics;
 
   bool repaired() const {
     return diagnostics.method == Method::Repair || diagnostics.method == Method::Adopt;
+  }
+  unsigned vls_in_use() const {
+    return std::clamp(static_cast<unsigned>(std::popcount(verdict.vls_used)), 1U, vl_count);
   }
   Clients protects() const { return layer_count == 1 ? Clients::AnySl : Clients::PathSl; }
 };

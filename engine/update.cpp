@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <bit>
 #include <chrono>
 #include <stdexcept>
 
@@ -17,6 +16,13 @@ struct Candidate {
 
   bool is_hitless() const { return !schedule.transition.hazard; }
 };
+
+Verdict verify_plan(const Plan& plan, const Plan* previous) {
+  const unsigned threads = thread_count(plan.request);
+  if (previous == nullptr)
+    return check(plan.fabric, plan.graph, plan.tables, traffic_of(plan), threads);
+  return check_again(plan, traffic_of(plan), *previous, previous->verdict, threads);
+}
 
 bool outgrows(const Baseline& baseline, const SwitchGraph& seen, Phase phase) {
   const Growth growth(baseline, seen, Matching(seen, baseline.graph));
@@ -61,14 +67,11 @@ class Chooser {
   std::optional<Candidate> attempt(Method method) {
     try {
       auto plan = std::make_unique<Plan>(solver_(seen_, request_, method, past_));
-      Verdict verdict =
-          check(plan->fabric, plan->graph, plan->tables, traffic_of(*plan), thread_count(request_));
-      if (!verdict.sound()) {
-        rejections_.emplace_back(std::move(verdict));
+      plan->verdict = verify_plan(*plan, past_.previous);
+      if (!plan->verdict.sound()) {
+        rejections_.emplace_back(std::move(plan->verdict));
         return std::nullopt;
       }
-      plan->diagnostics.vls_in_use =
-          std::clamp(static_cast<unsigned>(std::popcount(verdict.vls_used)), 1U, plan->vl_count);
       UpdateSchedule schedule = diff(past_, *plan);
       return Candidate{std::move(plan), std::move(schedule)};
     } catch (const NotAdoptable& refusal) {
@@ -106,11 +109,12 @@ class Chooser {
 
 }  // namespace
 
-std::unique_ptr<Plan> update(const RoutedFabric& seen, const PlanRequest& request, const Past& past,
+std::unique_ptr<Plan> update(RoutedFabric seen, const PlanRequest& request, const Past& past,
                              const Apply& apply, Solve solver) {
   const auto start = std::chrono::steady_clock::now();
   require_routable_size(seen.graph);
   auto [plan, schedule] = Chooser(seen, request, past, solver).choose();
+  seen = RoutedFabric(Fabric{});  // the plan has a copy, and applying it needs the memory
   plan->diagnostics.seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   apply(*plan, std::move(schedule));
@@ -125,12 +129,12 @@ void require_routable_size(const SwitchGraph& graph) {
 
 std::unique_ptr<Plan> make_plan(const Fabric& fabric, const PlanRequest& request,
                                 const Plan* previous) {
-  const RoutedFabric seen(fabric);
+  RoutedFabric seen(fabric);
   const Apply nothing = [](const Plan&, const UpdateSchedule&) {};
-  if (previous == nullptr) return update(seen, request, {}, nothing);
+  if (previous == nullptr) return update(std::move(seen), request, {}, nothing);
   const ForwardingTables held =
       carry_over(previous->graph, previous->tables.forwarding, seen.graph);
-  return update(seen, request, {previous->baseline, previous, &held}, nothing);
+  return update(std::move(seen), request, {previous->baseline, previous, &held}, nothing);
 }
 
 }  // namespace osmlash

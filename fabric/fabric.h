@@ -27,6 +27,7 @@ struct Port {
       10'000;                 // nominal rate of the whole link: 10,000 for 4xSDR, 56,000 for 4xFDR
   std::uint8_t data_vls = 8;  // VLs that the link operates, or will once it is configured
   std::uint16_t mtu = 0;      // the largest that the port supports, in bytes; 0: unknown
+  bool operator==(const Port&) const = default;
 };
 
 enum class NodeKind : std::uint8_t { Ca, Switch, Router };
@@ -37,6 +38,7 @@ struct Node {
   std::string name;                  // the node description: anybody's text
   IdVector<PortNumber, Port> ports;  // entry 0 is unused except on a switch
 
+  bool operator==(const Node&) const = default;
   bool is_switch() const { return kind == NodeKind::Switch; }
   // The adapter inside a SHARP switch. It is routed, but no job runs there.
   bool is_aggregation_node() const {
@@ -47,6 +49,7 @@ struct Node {
 struct Fabric {
   IdVector<NodeId, Node> nodes;
 
+  bool operator==(const Fabric&) const = default;
   Port& port(PortRef at) { return nodes[at.node].ports[at.port]; }
   const Port& port(PortRef at) const { return nodes[at.node].ports[at.port]; }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <map>
 #include <memory>
 #include <set>
@@ -48,6 +49,10 @@ class ForwardingTables {
   }
   PortNumber& at(SwitchId sw, Lid lid) { return toward(lid)[raw(sw)]; }
   PortNumber at(SwitchId sw, Lid lid) const { return toward(lid)[raw(sw)]; }
+  // Both have the same switches, and that LID.
+  bool agrees_on(Lid lid, const ForwardingTables& other) const {
+    return std::memcmp(toward(lid).data(), other.toward(lid).data(), switch_count_) == 0;
+  }
   bool operator==(const ForwardingTables& other) const {
     return lid_limit_ == other.lid_limit_ && size() == other.size() &&
            std::equal(ports_.get(), ports_.get() + size(), other.ports_.get());
@@ -122,6 +127,7 @@ struct MulticastTree {
   Lid mlid{};
   SlSet sls = 1;                                      // the SLs that the group may be sent on
   IdVector<SwitchId, std::vector<PortNumber>> ports;  // one entry for every switch
+  bool operator==(const MulticastTree&) const = default;
 };
 
 struct Tables {

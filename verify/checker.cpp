@@ -59,10 +59,11 @@ Losses count_losses(const Subnet& subnet, std::span<const Destination> block,
 }
 
 // The workers' memory is freed on return, before the search needs its own.
-Verdict run_traffic(const Subnet& subnet, unsigned threads, DependencyGraph& dependencies) {
-  std::vector<Losses> losses(block_count(subnet.destinations));
+Verdict run_traffic(const Subnet& subnet, std::span<const Destination> destinations,
+                    unsigned threads, DependencyGraph& dependencies) {
+  std::vector<Losses> losses(block_count(destinations));
   Workers workers(subnet, threads);
-  workers.follow(subnet.destinations, dependencies, [&](Worker& worker, std::size_t number) {
+  workers.follow(destinations, dependencies, [&](Worker& worker, std::size_t number) {
     const LidsBySwitch undelivered = worker.block.undelivered();
     losses[number] = count_losses(subnet, worker.block.destinations(), undelivered);
     worker.flow.send(worker.block, undelivered, dependencies);
@@ -89,16 +90,49 @@ Verdict run_traffic(const Subnet& subnet, unsigned threads, DependencyGraph& dep
   return verdict;
 }
 
+Verdict judge(const Subnet& subnet, std::span<const Destination> destinations,
+              DependencyGraph dependencies, unsigned threads) {
+  Verdict verdict = run_traffic(subnet, destinations, threads, dependencies);
+  verdict.loop = find_credit_loop(dependencies);
+  if (verdict.sound()) {
+    verdict.proof =
+        std::make_shared<const Proof>(Proof{subnet.lanes.traffic, std::move(dependencies).bits()});
+  }
+  return verdict;
+}
+
+bool differ_only_in_entries(const RoutedFabric& a, const RoutedFabric& b) {
+  return a.fabric == b.fabric && a.tables.sl2vl == b.tables.sl2vl &&
+         a.tables.path_sls == b.tables.path_sls && a.tables.multicast == b.tables.multicast;
+}
+
 }  // namespace
 
 Verdict check(const Fabric& fabric, const SwitchGraph& graph, const Tables& tables,
               const Traffic& traffic, unsigned threads) {
   const Subnet subnet(fabric, graph, tables, traffic);
-  DependencyGraph dependencies(graph, subnet.channels);
-  Verdict verdict = run_traffic(subnet, threads, dependencies);
-  verdict.loop = find_credit_loop(dependencies);
+  Verdict verdict = judge(subnet, subnet.destinations, {graph, subnet.channels}, threads);
   find_witnesses(subnet.lanes, verdict.loop);
   return verdict;
+}
+
+Verdict check_again(const RoutedFabric& routed, const Traffic& traffic, const RoutedFabric& earlier,
+                    const Verdict& earlier_verdict, unsigned threads) {
+  const Proof* proof = earlier_verdict.proof.get();
+  if (proof != nullptr && proof->traffic == traffic && differ_only_in_entries(routed, earlier)) {
+    const Subnet subnet(routed.fabric, routed.graph, routed.tables, traffic);
+    std::vector<Destination> changed;
+    std::ranges::copy_if(
+        subnet.destinations, std::back_inserter(changed), [&](const Destination& to) {
+          return !routed.tables.forwarding.agrees_on(to.lid, earlier.tables.forwarding);
+        });
+    Verdict verdict =
+        judge(subnet, changed, {routed.graph, subnet.channels, proof->dependencies}, threads);
+    verdict.vls_used |= earlier_verdict.vls_used;
+    // A loop may run through dependencies that are gone.
+    if (verdict.sound()) return verdict;
+  }
+  return check(routed.fabric, routed.graph, routed.tables, traffic, threads);
 }
 
 }  // namespace osmlash

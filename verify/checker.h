@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,6 +21,7 @@ struct Traffic {
   bool with_multicast = true;  // every tree in the tables carries packets, from every member
   SlSet unasked_sls = 0;       // SLs on which hosts also send to any endpoint, without asking
   SlSet deliberate_drops = 0;  // SLs for which meeting VL15 is no fault
+  bool operator==(const Traffic&) const = default;
 };
 
 // A buffer of a credit loop. It waits for the next one in the loop.
@@ -30,14 +32,22 @@ struct LoopStep {
   std::optional<Lid> mlid;      // or else packets of this group
 };
 
+// Every dependency that this traffic has on some tables, and perhaps more. Only the checker reads
+// it.
+struct Proof {
+  Traffic traffic;
+  std::vector<std::uint64_t> dependencies;
+};
+
 struct Verdict {
   std::uint64_t lost_pairs = 0;  // source endpoint and destination LID, within one island
   std::uint64_t dropped_turns =
       0;  // out-ports where traffic meets VL15 or a VL that is not operated
   std::vector<LidPair> lost_examples;
   std::vector<std::string> drop_examples;
-  std::vector<LoopStep> loop;  // empty if there is none
-  std::uint16_t vls_used = 0;  // bit n: some traffic is on VL n between two switches
+  std::vector<LoopStep> loop;          // empty if there is none
+  std::uint16_t vls_used = 0;          // bit n: some traffic is on VL n between two switches
+  std::shared_ptr<const Proof> proof;  // if it is sound
 
   bool sound() const { return lost_pairs == 0 && dropped_turns == 0 && loop.empty(); }
 };
@@ -47,6 +57,11 @@ struct Verdict {
 // Throws std::invalid_argument if the tables do not have the dimensions of the graph.
 Verdict check(const Fabric& fabric, const SwitchGraph& graph, const Tables& tables,
               const Traffic& traffic, unsigned threads = 1);
+
+// As sound as check(). If `earlier` differs only in some forwarding entries, and was found sound,
+// this follows only their LIDs.
+Verdict check_again(const RoutedFabric& routed, const Traffic& traffic, const RoutedFabric& earlier,
+                    const Verdict& earlier_verdict, unsigned threads = 1);
 
 // One printable line per finding, and a loop link by link, with switch names, ports and VLs.
 std::vector<std::string> describe(const Fabric& fabric, const SwitchGraph& graph,

@@ -15,8 +15,13 @@ namespace osmlash::verify {
 
 class DependencyGraph {
  public:
-  DependencyGraph(const SwitchGraph& graph, const Channels& channels)
-      : graph_(graph), channels_(channels), word_count_(link_words(graph)) {
+  // `known` are the bits() of one with the same links and channels.
+  DependencyGraph(const SwitchGraph& graph, const Channels& channels,
+                  std::vector<std::uint64_t> known = {})
+      : graph_(graph),
+        channels_(channels),
+        word_count_(link_words(graph)),
+        words_(std::move(known)) {
     std::size_t size = 0;
     for (const Vl held : IdRange<Vl>(0, raw(drop_vl))) {
       for_each_in<Vl>(wanted_after(held), [&](Vl wanted) {
@@ -27,6 +32,7 @@ class DependencyGraph {
     words_.resize(size);
   }
 
+  std::vector<std::uint64_t> bits() && { return std::move(words_); }
   const SwitchGraph& switch_graph() const { return graph_; }
   VlSet wanted_after(Vl held) const { return channels_.wanted_after(held); }
 

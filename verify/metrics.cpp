@@ -203,7 +203,7 @@ Metrics summarize(std::span<const Meter> meters) {
 
 }  // namespace
 
-Metrics measure(const SwitchGraph& graph, const Tables& tables, unsigned threads) {
+Metrics measure_paths(const SwitchGraph& graph, const Tables& tables, unsigned threads) {
   require_matching_shape(graph, tables);
   const std::vector<HostGroup> groups = group_hosts(graph, tables);
   const Wiring wiring(graph);
@@ -212,7 +212,11 @@ Metrics measure(const SwitchGraph& graph, const Tables& tables, unsigned threads
     const auto root = static_cast<SwitchId>(task);
     if (graph.switches[root].host_count > 0) meters[thread].count_pairs_toward(root);
   });
-  Metrics metrics = summarize(meters);
+  return summarize(meters);
+}
+
+Metrics measure(const SwitchGraph& graph, const Tables& tables, unsigned threads) {
+  Metrics metrics = measure_paths(graph, tables, threads);
   const FlowRate paired = measure_pairings(graph, tables.forwarding, threads);
   metrics.bandwidth = paired.share;
   metrics.bandwidth_gbps = paired.gbps;

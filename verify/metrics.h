@@ -33,5 +33,7 @@ struct Metrics {
 // The result is the same for any number of threads. Throws std::invalid_argument if the tables do
 // not have the dimensions of the graph.
 Metrics measure(const SwitchGraph& graph, const Tables& tables, unsigned threads = 1);
+// The same without the bandwidth.
+Metrics measure_paths(const SwitchGraph& graph, const Tables& tables, unsigned threads = 1);
 
 }  // namespace osmlash

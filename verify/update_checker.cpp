@@ -71,16 +71,21 @@ class UpdateCheck {
     }
   }
 
-  UpdateVerdict run() {
-    DependencyGraph lasting(graph_, subnet_.channels);
+  UpdateVerdict run(const Proof* afterwards) {
+    DependencyGraph lasting(
+        graph_, subnet_.channels,
+        afterwards != nullptr ? afterwards->dependencies : std::vector<std::uint64_t>{});
     const std::size_t lasting_blocks = block_count(unchanged_);
     std::vector<Hazards> hazards(lasting_blocks + block_count(changed_));
-    workers_.follow(unchanged_, lasting, [&](Worker& worker, std::size_t number) {
-      hazards[number].forwarding_loop = find_forwarding_loop(worker.block);
-      worker.flow.send(worker.block, nobody_, lasting);
-    });
-    for (const Destination& to : unchanged_) {
-      keep_lowest(hazards[0].forwarding_loop, find_self_loop(to.lid, first_column(to.lid).data()));
+    if (afterwards == nullptr) {
+      workers_.follow(unchanged_, lasting, [&](Worker& worker, std::size_t number) {
+        hazards[number].forwarding_loop = find_forwarding_loop(worker.block);
+        worker.flow.send(worker.block, nobody_, lasting);
+      });
+      for (const Destination& to : unchanged_) {
+        keep_lowest(hazards[0].forwarding_loop,
+                    find_self_loop(to.lid, first_column(to.lid).data()));
+      }
     }
 
     for (std::size_t batch = 0; batch < batches_.size(); ++batch) {
@@ -188,11 +193,15 @@ class UpdateCheck {
 }  // namespace
 
 UpdateVerdict check_update(const Fabric& fabric, const SwitchGraph& graph, const Tables& during,
-                           std::span<const Batch> batches, const Traffic& traffic,
-                           unsigned threads) {
+                           std::span<const Batch> batches, const Traffic& traffic, unsigned threads,
+                           const Proof* afterwards) {
   if (batches.empty()) return {};
   const Subnet subnet(fabric, graph, during, traffic);
-  return UpdateCheck(subnet, batches, threads).run();
+  UpdateCheck update(subnet, batches, threads);
+  // With the last batch's dependencies there from the start, a loop proves nothing.
+  if (afterwards != nullptr && afterwards->traffic == traffic && update.run(afterwards).sound())
+    return {};
+  return update.run(nullptr);
 }
 
 }  // namespace osmlash

@@ -31,11 +31,14 @@ struct UpdateVerdict {
 // count even if it is discarded later. A loop that is there already makes the first batch unsafe;
 // without batches nothing is. Only LIDs of endpoints count, and SL2VL drops are left to check().
 //
+// `afterwards` saves following the LIDs that no batch writes. It is check()'s for the tables after
+// the last batch, with the same SL2VL tables and path SLs, and at least these multicast trees.
+//
 // The verdict is the same for any number of threads. Throws std::invalid_argument if the tables or
 // the writes do not belong to the graph, or a batch is unsorted or writes an entry twice.
 UpdateVerdict check_update(const Fabric& fabric, const SwitchGraph& graph, const Tables& during,
                            std::span<const Batch> batches, const Traffic& traffic,
-                           unsigned threads = 1);
+                           unsigned threads = 1, const Proof* afterwards = nullptr);
 
 // Printable lines, which count batches from 1. None if it is sound.
 std::vector<std::string> describe(const Fabric& fabric, const SwitchGraph& graph,

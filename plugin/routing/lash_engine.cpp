@@ -161,7 +161,7 @@ class LashEngine final : public Feature {
 
   void make_next_plan(bool rebalance) {
     osm_subn_t& subnet = daemon_.osm.subn;
-    const RoutedFabric seen(routable_fabric(daemon_.osm));
+    RoutedFabric seen(routable_fabric(daemon_.osm));
     require_routable_size(seen.graph);
     PlanRequest request = current_request(daemon_);
     request.jobs = jobs_.jobs_in(seen.fabric);
@@ -178,12 +178,15 @@ class LashEngine final : public Feature {
     rebalance = rebalance || (plan != nullptr && options_need_rebalance(*plan, request));
 
     const HeldTables::Entries held = held_.take(seen.graph);
-    keeper_.route(seen, request, held, rebalance, [&](const Plan& next, UpdateSchedule schedule) {
-      // New hop tables are larger than all our data, so they wait for the memory that routing
-      // frees.
-      publish_hops(subnet, next.graph, thread_count(request));
-      schedule_.prepare(next, std::move(schedule), held.forwarding ? &*held.forwarding : nullptr);
-    });
+    keeper_.route(std::move(seen), request, held, rebalance,
+                  [&](const Plan& next, UpdateSchedule schedule) {
+                    // Only dumps and MultiPathRecords read them, so running traffic gets its
+                    // batches first.
+                    hops_are_due_ = !schedule.batches.empty();
+                    if (!hops_are_due_) publish_hops(subnet, next.graph, thread_count(request));
+                    schedule_.prepare(next, std::move(schedule),
+                                      held.forwarding ? &*held.forwarding : nullptr);
+                  });
   }
 
   // The entry still reports failure, so that the sweep ends and sends nothing. But OpenSM asks the
@@ -211,6 +214,11 @@ class LashEngine final : public Feature {
     }
     keeper_.store();
     const SubnetLock lock(daemon_.osm);
+    if (std::exchange(hops_are_due_, false)) {
+      daemon_.guarded("filling the hop tables", [&] {
+        publish_hops(daemon_.osm.subn, plan->graph, thread_count(plan->request));
+      });
+    }
     for (const osm_switch_t* sw : items_of<osm_switch_t>(daemon_.osm.subn.sw_guid_tbl)) {
       if (holds_its_routes(*sw)) continue;
       missing_.add(*sw->p_node, TableKind::Forwarding);
@@ -274,6 +282,7 @@ class LashEngine final : public Feature {
   std::vector<std::string> warnings_;
   std::vector<std::string> file_problems_;
   bool is_heavy_ = false;
+  bool hops_are_due_ = false;
   bool adopted_ = false;
   bool switches_hold_plan_ = false;
   bool failed_ = false;

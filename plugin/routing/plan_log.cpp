@@ -31,7 +31,7 @@ void log_plan(const Daemon& daemon, const Plan& plan, const Plan* previous) {
   const std::size_t batches = diagnostics.transition.batch_sizes.size();
   daemon.info(fmt::format("{} {} switches and {} hosts on {} VLs, {} SLs ({}) in {:.3f} s{}{}",
                           verb, plan.graph.switches.size(), plan.graph.host_count,
-                          diagnostics.vls_in_use, diagnostics.sls_in_use, name_of(plan.protects()),
+                          plan.vls_in_use(), diagnostics.sls_in_use, name_of(plan.protects()),
                           diagnostics.seconds,
                           moved > 0 ? fmt::format(", moving {} entries", moved) : "",
                           batches > 1 ? fmt::format(" in {} batches", batches) : ""));

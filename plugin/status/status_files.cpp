@@ -50,7 +50,7 @@ std::string host_name() {
 }
 
 LinkLoad load_of(const Plan& plan) {
-  const Metrics metrics = measure(plan.graph, plan.tables);
+  const Metrics metrics = measure_paths(plan.graph, plan.tables);
   LinkLoad load{"", metrics.max_load, metrics.even_load};
   if (metrics.max_load == 0) return load;
   const auto busiest = std::ranges::max_element(metrics.load) - metrics.load.begin();

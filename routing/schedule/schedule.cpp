@@ -1,7 +1,6 @@
 #include "routing/schedule/schedule.h"
 
 #include <algorithm>
-#include <cstring>
 #include <functional>
 
 #include "routing/schedule/bridge.h"
@@ -18,8 +17,7 @@ std::vector<Destination> differing(const SwitchGraph& graph, const ForwardingTab
   std::vector<Destination> found;
   for (const Endpoint& end : graph.endpoints) {
     for (const Lid lid : end.lids()) {
-      if (std::memcmp(a.toward(lid).data(), b.toward(lid).data(), graph.switches.size()) == 0)
-        continue;
+      if (a.agrees_on(lid, b)) continue;
       found.push_back({end.at, lid, end.is_host() ? 1 : 0});
     }
   }

@@ -26,6 +26,26 @@ void expect_true_loop(const Verdict& verdict, const OracleVerdict& truth) {
   }
 }
 
+TEST(Checker, CheckingAgainFindsWhatAChangedEntryBreaks) {
+  unsigned still_sound = 0, broken = 0;
+  for (unsigned seed = 0; seed < 1500; ++seed) {
+    const RandomTables random(seed);
+    RoutedFabric before(random.fabric);
+    before.tables = random.tables;
+    const Verdict earlier = check(before.fabric, before.graph, before.tables, random.traffic);
+    if (!earlier.sound() || before.graph.links.empty() || before.graph.endpoints.empty()) continue;
+    RoutedFabric after = before;
+    const Link& link = before.graph.links.at(seed % before.graph.links.size());
+    const Lid lid = before.graph.endpoints.at(seed / 3 % before.graph.endpoints.size()).base_lid;
+    after.tables.forwarding.at(link.from, lid) = link.from_port;
+    const bool truth =
+        brute_force_check(after.fabric, after.graph, after.tables, random.traffic).sound();
+    ASSERT_EQ(check_again(after, random.traffic, before, earlier).sound(), truth) << seed;
+    ++(truth ? still_sound : broken);
+  }
+  EXPECT_GT(std::min(still_sound, broken), 20U);
+}
+
 // --gtest_repeat goes on to further seeds.
 TEST(Checker, AgreesWithBruteForceOnRandomTables) {
   static unsigned seed = 0;
