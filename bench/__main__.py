@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
+from bench.growth import growth_table
 from lab import fabrics
 from lab.build import Build
 from lab.process import run_main
@@ -18,7 +19,7 @@ FABRICS = ["fattree:18x9 hosts=18 trunk=2", "fattree3:16 hosts=8 cut=2 dead=2",
 FIRST = ["Fabric", "Engine", "Seconds", "MiB", "Packets", "VLs", "Bandwidth", "All-to-all",
          "Stretch", "Lost pairs", "Loops"]
 REPAIRED = ["Fabric", "Engine", "Seconds", "Until written", "Entries changed", "SLs changed",
-            "Bandwidth", "All-to-all", "Routed afresh", "Loops"]
+            "Bandwidth", "All-to-all", "Routed afresh", "New job", "Loops"]
 LEGEND = """\
 - Seconds and MiB: time in the engine's routing callbacks, and the rise of peak memory there.
 - Packets: subnet management packets until the subnet is up.
@@ -30,6 +31,8 @@ LEGEND = """\
   counted; `SL 0`, between hosts that all use SL 0.
 - Until written: seconds from the start of routing until the last forwarding block is acknowledged.
 - Routed afresh: the bandwidth of a full routing of the fabric without that cable.
+- New job: the time to route and check a job on 64 random servers, over that for the first routing.
+  Both are from the plugin's status file, so they leave out copying from and to OpenSM.
 - ftree and updn get files that list the hosts and, as roots, the switches farthest from them."""
 
 
@@ -54,7 +57,8 @@ def repaired_cells(trial: Trial) -> list[str]:
     return [f"{sweep.seconds:.3f}", "" if written is None else f"{written:.3f}",
             f"{sweep.entries_changed:.2f}%", f"{sweep.sls_changed:.2f}%",
             f"{sweep.bandwidth:.3f}", f"{sweep.shift:.3f}",
-            f"{trial.rebalanced.bandwidth:.3f}" if trial.rebalanced else "", loops(sweep)]
+            f"{trial.rebalanced.bandwidth:.3f}" if trial.rebalanced else "",
+            "" if trial.job_share is None else f"{trial.job_share:.2f}", loops(sweep)]
 
 
 def with_median_time(sweeps: list[Sweep | None]) -> Sweep | None:
@@ -65,13 +69,15 @@ def with_median_time(sweeps: list[Sweep | None]) -> Sweep | None:
 
 
 def summary(trials: list[Trial]) -> Trial:
-    return replace(trials[0], first=with_median_time([trial.first for trial in trials]),
+    shares = [trial.job_share for trial in trials if trial.job_share is not None]
+    return replace(trials[0], job_share=median(shares) if shares else None,
+                   first=with_median_time([trial.first for trial in trials]),
                    repaired=with_median_time([trial.repaired for trial in trials]))
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
-    parser.add_argument("fabrics", nargs="*", default=FABRICS, metavar="FABRIC",
+    parser.add_argument("fabrics", nargs="*", metavar="FABRIC",
                         help=f"{fabrics.HELP} (default: seven generated fabrics)")
     parser.add_argument("-e", "--engine", action="append", choices=ENGINES,
                         help="run only this engine; may be repeated")
@@ -82,6 +88,8 @@ def parse_arguments() -> argparse.Namespace:
                         help="for opensm.conf, as in 'max_op_vls 2'; may be repeated")
     parser.add_argument("--seed", type=int, default=1, help="picks the cable that fails")
     parser.add_argument("--no-fault", action="store_true", help="fail no cable")
+    parser.add_argument("--growth", action="store_true",
+                        help="time only osmlash, without the simulator, on shapes of growing size")
     parser.add_argument("--repeat", type=int, default=1, choices=range(1, 100), metavar="N",
                         help="give the median time of N runs")
     return parser.parse_args()
@@ -90,14 +98,18 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     args = parse_arguments()
     build = Build.from_environment()
-    topologies = {name: fabrics.load(name, build) for name in args.fabrics}
+    if args.growth:
+        print(growth_table(args.fabrics, args.repeat, build))
+        return 0
+    topologies = {name: fabrics.load(name, build) for name in args.fabrics or FABRICS}
     first: list[list[str]] = []
     repaired: list[list[str]] = []
     for name, topology in topologies.items():
         cable = None if args.no_fault else fabrics.spare_cable(topology, args.seed)
         for engine in args.engine or ENGINES:
             trial = summary([run_trial(topology, engine, build, args.timeout, cable, args.options,
-                                       tuple(args.conf)) for _ in range(args.repeat)])
+                                       tuple(args.conf), with_job=True)
+                             for _ in range(args.repeat)])
             labels = [Path(name).name, engine]
             first.append(labels + first_cells(trial))
             if cable and trial.first:

@@ -4,6 +4,11 @@ add_executable(osmlash_retype retype.cpp)
 set_target_properties(osmlash_retype PROPERTIES OUTPUT_NAME osmlash-retype)
 target_link_libraries(osmlash_retype PRIVATE osmlash_fabric_io)
 
+find_package(hwy REQUIRED)
+add_executable(osmlash_time_routing time_routing.cpp)
+set_target_properties(osmlash_time_routing PROPERTIES OUTPUT_NAME osmlash-time-routing)
+target_link_libraries(osmlash_time_routing PRIVATE osmlash_engine osmlash_fabric_generate hwy::hwy)
+
 add_library(osmlash_probe MODULE probe/probe.cpp probe/stopwatch.cpp probe/tables_in_force.cpp
                                  ${PROJECT_SOURCE_DIR}/plugin/opensm/snapshot.cpp)
 target_include_directories(osmlash_probe PRIVATE ${PROJECT_SOURCE_DIR})

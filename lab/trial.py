@@ -1,5 +1,6 @@
 """Routes a fabric with one engine, pulls a cable, and collects the probe's figures."""
 import json
+import random
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ OURS = "osmlash"
 ENGINES = {OURS: "-R lash", "lash": "-R lash -Q", "dfsssp": "-R dfsssp -Q",
            "nue": "-R nue -Q --nue_max_num_vls 8", "minhop": "-R minhop",
            "ftree": "-R ftree", "updn": "-R updn"}
+JOB_SIZE = 64
 NEED_TREE_FILES = ("ftree", "updn")
 
 
@@ -47,6 +49,8 @@ class Trial:
     first: Sweep | None = None
     repaired: Sweep | None = None  # after the cable failed
     rebalanced: Sweep | None = None  # a full routing without that cable; ours only
+    first_seconds: float = 0  # by the plugin's own clock
+    job_share: float | None = None  # a new job's routing time over the first routing's; ours only
     failure: str = ""  # why the figures end early
     log: str = ""  # up to the rebalance
 
@@ -61,6 +65,18 @@ def _sweep_after(manager: OpenSm, seen: int) -> Sweep:
     return _sweeps(manager)[seen]
 
 
+def _routing_seconds(manager: OpenSm) -> float:
+    manager.settle()
+    status = json.loads((manager.folder / "osmlash-status.json").read_text())
+    return float(status["routing"]["seconds"])
+
+
+def _start_job(manager: OpenSm, topology: str, jobs: Path) -> None:
+    servers = fabrics.servers(topology)
+    jobs.write_text(" ".join(random.Random(1).sample(servers, min(JOB_SIZE, len(servers)))) + "\n")
+    manager.hangup()
+
+
 def _follow(trial: Trial, engine: str, sim: Ibsim, manager: OpenSm, cable: str | None) -> None:
     first = _sweep_after(manager, 0)
     if first.engine not in (*ENGINES[engine].split(), "none"):
@@ -69,6 +85,8 @@ def _follow(trial: Trial, engine: str, sim: Ibsim, manager: OpenSm, cable: str |
     if engine == OURS and first.switches and not manager.lines("osmlash: routed"):
         raise LabError("the plugin did not route:\n" + "\n".join(manager.lines("osmlash")))
     trial.first = first
+    if engine == OURS and first.switches:
+        trial.first_seconds = _routing_seconds(manager)
     if cable is None:
         return
     manager.settle()
@@ -90,7 +108,7 @@ def _follow(trial: Trial, engine: str, sim: Ibsim, manager: OpenSm, cable: str |
 
 
 def run_trial(topology: str, engine: str, build: Build, timeout: float, cable: str | None,
-              options: str = "", conf: tuple[str, ...] = ()) -> Trial:
+              options: str = "", conf: tuple[str, ...] = (), with_job: bool = False) -> Trial:
     """`timeout` is for each sweep, the probe's own work included."""
     trial = Trial()
     plugins = [OURS, "osmlash_probe"] if engine == OURS else ["osmlash_probe"]
@@ -99,11 +117,19 @@ def run_trial(topology: str, engine: str, build: Build, timeout: float, cable: s
         args = ENGINES[engine].split()
         if engine in NEED_TREE_FILES:
             args += fabrics.tree_options(topology, Path(folder))
+        jobs = Path(folder) / "jobs"
+        if with_job:
+            jobs.touch()
+            options += f" osmlash.jobs={jobs}"
         manager = sim.start(Settings(args, conf, plugins, options,
                                      host=fabrics.manager_node(topology)))
         manager.process.timeout = timeout
         try:
             _follow(trial, engine, sim, manager, cable)
+            if with_job and trial.rebalanced:
+                manager.settle()
+                _start_job(manager, topology, jobs)
+                trial.job_share = _routing_seconds(manager) / trial.first_seconds
         except TimedOut:
             trial.failure = f"over {timeout:g} s"
         except LabError:
