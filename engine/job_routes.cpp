@@ -34,7 +34,7 @@ std::vector<RingFlow> ring_flows(const Plan& plan, const Plan* previous) {
       }
     }
   }
-  std::ranges::stable_partition(flows, std::logical_not{}, &RingFlow::is_movable);
+  std::ranges::stable_sort(flows, {}, &RingFlow::is_movable);
   return flows;
 }
 

@@ -29,8 +29,8 @@ class Memory {
 
   // Outward from what is in sight, so a switch that no cable leads to any more is forgotten.
   Fabric recall() && {
-    for (std::size_t i = 0; i < reached_.size(); ++i) {
-      const SwitchId sw = reached_[i];
+    for (std::size_t next = 0; next < reached_.size();) {
+      const SwitchId sw = reached_[next++];
       for (const LinkId link : old_graph_.links_from(sw)) recall_cable(old_graph_.links[link]);
       for (const Endpoint& end : old_graph_.endpoints_at(sw)) {
         if (end.is_adapter()) recall_adapter(end);

@@ -49,7 +49,10 @@ class Chooser {
     if (past_.may_adopt && past_.all_read && (!chosen || is_stale(*chosen))) {
       if (auto adopted = attempt(Method::Adopt)) chosen = std::move(adopted);
     }
-    if (!chosen) chosen = route_in_full();
+    // A fabric that boots keeps its routing for long, so it gets the best even without a safe
+    // order.
+    if (!chosen)
+      chosen = outgrown && past_.phase != Phase::Running ? attempt(Method::Full) : route_in_full();
     if (!chosen) chosen = attempt(Method::EscapeTree);
     if (!chosen) {
       throw std::runtime_error("no routing passed the checker: " +

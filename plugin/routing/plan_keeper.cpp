@@ -25,6 +25,8 @@ void PlanKeeper::route(RoutedFabric seen, const PlanRequest& request,
     const StoredRouting stored = load_baseline(daemon_, seen.fabric, request);
     past.baseline = stored.baseline;
     past.may_adopt = past.held != nullptr && !stored.has_other_options;
+    // A known fabric with traffic on it is not booting, however much it has grown over the years.
+    if (past.baseline && past.held != nullptr) past.phase = phase_ = Phase::Running;
   }
 
   std::shared_ptr<const Plan> plan = update(std::move(seen), request, past, apply);

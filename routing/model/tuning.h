@@ -58,8 +58,11 @@ inline constexpr std::size_t few_orphans = 4;
 inline constexpr double min_adopted_routes = 0.9;
 // Each bridge frees turns for the next. Those that help at all do so within a few.
 inline constexpr unsigned max_bridges = 4;
-// Each moves the gap in a ring by a cable or more, and costs about as much as a repair.
-inline constexpr unsigned max_tree_bridges = 16;
+// Each moves the gap in a ring by a cable or more, and costs about as much as a repair. So
+// large fabrics get fewer: as many as make this many forwarding entries, within these bounds.
+inline constexpr std::size_t tree_bridge_entries = 60'000'000;
+inline constexpr std::size_t min_tree_bridges = 6;
+inline constexpr std::size_t max_tree_bridges = 48;
 
 // In collisions. A moved entry costs little, but keeps the all-to-all on its well-ordered routes.
 inline constexpr float moved_entry_cost = 0.05F;

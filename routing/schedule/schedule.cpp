@@ -69,8 +69,11 @@ class Journey {
   // One bridge serves as many swaps as have no cycle together.
   bool try_swaps(EscapeTree tree, std::span<const CableSwap> swaps) {
     const SwitchGraph& graph = network_.graph;
-    for (unsigned built = 0; !swaps.empty(); ++built) {
-      if (built == tuning::max_tree_bridges) return false;
+    const std::size_t most =
+        std::clamp(tuning::tree_bridge_entries / (graph.switches.size() * graph.lid_limit),
+                   tuning::min_tree_bridges, tuning::max_tree_bridges);
+    for (std::size_t built = 0; !swaps.empty(); ++built) {
+      if (built == most) return false;
       const std::vector<EscapeTree> first{tree};
       Layers passed(network_, {during_.scheme, {}, first}, *order_);
       TurnLayers turns(network_.turns.size());

@@ -89,11 +89,12 @@ Levels levels_above_leaves(const SwitchGraph& graph) {
   const std::size_t leaf_count = upward.size();
   const Levels hops = hops_from(graph, upward);
   Levels levels = hops;
-  const std::vector<SwitchId> false_tops = find_false_tops(graph, hops, upward, leaf_count);
-  for (auto sw = false_tops.rbegin(); sw != false_tops.rend(); ++sw) {
-    for (const LinkId link : graph.links_from(*sw)) {
+  std::vector<SwitchId> false_tops = find_false_tops(graph, hops, upward, leaf_count);
+  std::ranges::reverse(false_tops);
+  for (const SwitchId sw : false_tops) {
+    for (const LinkId link : graph.links_from(sw)) {
       const SwitchId next = graph.links[link].to;
-      if (hops[next] < hops[*sw]) levels[*sw] = std::min(levels[*sw], levels[next] - 1);
+      if (hops[next] < hops[sw]) levels[sw] = std::min(levels[sw], levels[next] - 1);
     }
   }
   return levels;

@@ -61,8 +61,8 @@ ForwardingTables route_fat_tree(const FatTree& tree, const TreeOrder& order,
   std::vector<Endpoint> hosts(ranks.begin(), ranks.end());
   if (hosts.empty())
     std::ranges::copy_if(tree.graph->endpoints, std::back_inserter(hosts), &Endpoint::is_host);
-  std::ranges::stable_partition(hosts,
-                                [&](const Endpoint& end) { return tree.levels[end.at] <= 0; });
+  std::stable_partition(hosts.begin(), hosts.end(),
+                        [&](const Endpoint& end) { return tree.levels[end.at] <= 0; });
   if (tree.levels[tree.upward.back()] == 1) hosts = with_blanks(tree, hosts);
   const std::vector<MainPaths> main_paths = choose_main_paths(tree, hosts);
   const std::size_t runs = (hosts.size() + tuning::ranks_per_run - 1) / tuning::ranks_per_run;

@@ -8,9 +8,9 @@
 namespace osmlash {
 namespace {
 
-class Dice {
+class Draws {
  public:
-  explicit Dice(unsigned seed) : engine_(seed) {}
+  explicit Draws(unsigned seed) : engine_(seed) {}
   template <class T = unsigned>
   T below(std::size_t limit) {
     return static_cast<T>(engine_() % limit);
@@ -40,7 +40,7 @@ NodeId add_switch(Fabric& fabric, unsigned ports) {
 }
 
 // Cables go between random free ports, which gives islands, parallel cables and self-cabling.
-Fabric random_fabric(Dice dice) {
+Fabric random_fabric(Draws dice) {
   Fabric fabric;
   for (unsigned left = dice.below(10); left > 0; --left) add_switch(fabric, 3 + dice.below(4));
   for (unsigned left = dice.below(9); left > 0; --left) add_host(fabric, 1 + dice.below(2));
@@ -74,7 +74,7 @@ Fabric random_fabric(Dice dice) {
   return fabric;
 }
 
-PathSls random_path_sls(const SwitchGraph& graph, Dice& dice) {
+PathSls random_path_sls(const SwitchGraph& graph, Draws& dice) {
   PathSls sls;
   const unsigned style = dice.below(3);
   if (style == 0) return sls;
@@ -91,7 +91,7 @@ PathSls random_path_sls(const SwitchGraph& graph, Dice& dice) {
   return sls;
 }
 
-Sl2VlTables random_sl2vl(const SwitchGraph& graph, Dice& dice) {
+Sl2VlTables random_sl2vl(const SwitchGraph& graph, Draws& dice) {
   Sl2VlTables sl2vl;
   if (dice.one_in(5)) return sl2vl;
   const unsigned vls = 1 + dice.below(dice.one_in(4) ? 9 : 3);
@@ -120,7 +120,7 @@ Sl2VlTables random_sl2vl(const SwitchGraph& graph, Dice& dice) {
   return sl2vl;
 }
 
-MulticastTree random_group(const SwitchGraph& graph, Lid mlid, Dice& dice) {
+MulticastTree random_group(const SwitchGraph& graph, Lid mlid, Draws& dice) {
   MulticastTree tree{mlid, static_cast<SlSet>(dice.one_in(2) ? 1U << dice.below(16) : 0xffff), {}};
   for (const Switch& sw : graph.switches) {
     auto& ports = tree.ports.emplace_back();
@@ -168,10 +168,10 @@ Fabric ring_with_hosts(unsigned switches, unsigned hosts_each) {
   return fabric;
 }
 
-RandomTables::RandomTables(unsigned seed) : RandomTables(random_fabric(Dice(seed)), seed) {}
+RandomTables::RandomTables(unsigned seed) : RandomTables(random_fabric(Draws(seed)), seed) {}
 
 RandomTables::RandomTables(Fabric given, unsigned seed) : fabric(std::move(given)), graph(fabric) {
-  Dice dice(~seed);
+  Draws dice(~seed);
   tables.forwarding = shortest_path_tables(graph);
   const unsigned mistakes = graph.switches.empty() || dice.one_in(2) ? 0 : dice.below(30);
   for (unsigned i = 0; i < mistakes; ++i) {

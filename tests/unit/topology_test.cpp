@@ -85,8 +85,9 @@ TEST(Topology, ReadsFilesAsPeopleSaveThem) {
 }
 
 TEST(Topology, NamesMayHoldAnything) {
-  for (const std::string name :
+  for (const char* const text :
        {"MF0;sw#1:MQM8700/U1", "lid 9 lmc 3 12xSDR v=1", "a \"b\" c", ""}) {
+    const std::string name = text;
     const std::string quoted = '"' + name + '"';
     const Fabric fabric = parse(replaced(replaced(clean, "\"leaf\"", quoted), "\"node\"", quoted));
     EXPECT_EQ(fabric.nodes[leaf].name, name);
