@@ -25,7 +25,9 @@ Verdict verify_plan(const Plan& plan, const Plan* previous) {
 }
 
 bool outgrows(const Baseline& baseline, const SwitchGraph& seen, Phase phase) {
-  const Growth growth(baseline, seen, Matching(seen, baseline.graph));
+  const Matching match(seen, baseline.graph);
+  if (phase == Phase::Booting && match.new_links > 0) return true;
+  const Growth growth(baseline, seen, match);
   const double bound = phase == Phase::Running       ? limits::reroute_growth
                        : phase == Phase::JustStarted ? limits::boot_growth
                                                      : limits::boot_wave_growth;
