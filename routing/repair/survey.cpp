@@ -7,17 +7,10 @@
 #include "routing/model/tuning.h"
 
 namespace osmlash {
+namespace {
 
-std::vector<Destination> all_destinations(const Paths& paths) {
-  std::vector<Destination> all = paths.destinations;
-  for (const Endpoint& endpoint : paths.network->graph.endpoints) {
-    if (endpoint.is_host()) continue;
-    for (const Lid lid : endpoint.lids()) all.push_back({endpoint.at, lid, 0});
-  }
-  return all;
-}
-
-Survey survey(Paths& paths, const Layering& layering, std::span<const Destination> destinations) {
+Survey read_routes(Paths& paths, const Layering* layering,
+                   std::span<const Destination> destinations) {
   const Network& network = *paths.network;
   const SwitchGraph& graph = network.graph;
   IdVector<SwitchId, std::ptrdiff_t> out_of_reach;
@@ -29,7 +22,8 @@ Survey survey(Paths& paths, const Layering& layering, std::span<const Destinatio
   std::vector<Survey> parts(threads);
   std::vector<LoadCounts> counts(threads);
   run_in_parallel(threads, [&](std::size_t thread) {
-    Survey part{TurnLayers(network.turns.size()), IdVector<Lid, std::uint8_t>(graph.lid_limit)};
+    Survey part{TurnLayers(layering != nullptr ? network.turns.size() : 0),
+                IdVector<Lid, std::uint8_t>(graph.lid_limit)};
     LinkLoads loads(network, senders);
     TreeReader reader(graph);
     TreeDependencies dependencies;
@@ -38,12 +32,13 @@ Survey survey(Paths& paths, const Layering& layering, std::span<const Destinatio
       const Destination& to = destinations[i];
       const SinkTree& tree = reader.read(paths.column(to), to.root);
       part.delivered += loads.add(tree, to.receivers);
-      dependencies.for_each(tree, layering.pair_layers.with(to.root), layering.scheme,
+      part.incomplete[to.lid] =
+          std::ssize(tree.order) + out_of_reach[to.root] < std::ssize(senders);
+      if (layering == nullptr) continue;
+      dependencies.for_each(tree, layering->pair_layers.with(to.root), layering->scheme,
                             [&](LinkId a, LinkId b, LayerSet set) {
                               part.dependencies[network.turns.id(a, b)] |= set;
                             });
-      part.incomplete[to.lid] =
-          std::ssize(tree.order) + out_of_reach[to.root] < std::ssize(senders);
     }
     parts[thread] = std::move(part);
     counts[thread] = std::move(loads).take_counts();
@@ -63,11 +58,29 @@ Survey survey(Paths& paths, const Layering& layering, std::span<const Destinatio
   return std::move(parts[0]);
 }
 
+}  // namespace
+
+std::vector<Destination> all_destinations(const Paths& paths) {
+  std::vector<Destination> all = paths.destinations;
+  for (const Endpoint& endpoint : paths.network->graph.endpoints) {
+    if (endpoint.is_host()) continue;
+    for (const Lid lid : endpoint.lids()) all.push_back({endpoint.at, lid, 0});
+  }
+  return all;
+}
+
+Survey survey(Paths& paths, const Layering& layering, std::span<const Destination> destinations) {
+  return read_routes(paths, &layering, destinations);
+}
+
+Survey survey_loads(Paths& paths) { return read_routes(paths, nullptr, paths.destinations); }
+
 std::vector<Break> add_dependencies(const Paths& paths, const TurnLayers& dependencies,
                                     ChannelDependencyGraph& cdg) {
   const Network& network = *paths.network;
   const auto& on_turn = paths.loads.counts().on_turn;
   std::vector<Break> refused;
+  if (dependencies.empty()) return refused;
   for (const bool loaded : {true, false}) {
     // Those that need no search go first, and then the busiest.
     std::vector<std::tuple<std::int32_t, LinkId, LinkId>> searched;

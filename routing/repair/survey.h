@@ -17,6 +17,8 @@ std::vector<Destination> all_destinations(const Paths& paths);
 
 // Also sets the paths' loads.
 Survey survey(Paths& paths, const Layering& layering, std::span<const Destination> destinations);
+// Finds no dependency, and looks only at hosts.
+Survey survey_loads(Paths& paths);
 
 // The turns of routes between hosts go in first, so that a clash falls on the switches' routes.
 // Returns those that are refused.
