@@ -34,8 +34,8 @@ INSTANTIATE_TEST_SUITE_P(Baseline, AnyShape,
                                          "torus:4x4 hosts=2", "dragonfly:3x1 hosts=2 lmc=1"));
 
 TEST_P(AnyShape, TheOrderOfFaultsDoesNotMatter) {
-  const auto one_way = after_cuts({0, 17, 40});
-  EXPECT_TRUE(one_way->tables.forwarding == after_cuts({40, 0, 17})->tables.forwarding);
+  const auto one_way = after_cuts({0, 17, 31});
+  EXPECT_TRUE(one_way->tables.forwarding == after_cuts({31, 0, 17})->tables.forwarding);
   EXPECT_TRUE(next(first->fabric, *one_way)->tables.forwarding == first->tables.forwarding);
 }
 
@@ -106,7 +106,7 @@ TEST_P(AnyShape, ARestartMovesNothingWithTheStoredFileOrWithout) {
 }
 
 TEST_P(AnyShape, ARebalanceHasASafeOrder) {
-  const auto before = after_cuts({0, 17, 40});
+  const auto before = after_cuts({0, 17, 31});
   const auto plan =
       updated(before->fabric, {.previous = before.get(), .held = &before->tables.forwarding});
   EXPECT_GT(moved(*plan), 0U);
