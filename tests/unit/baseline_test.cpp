@@ -76,10 +76,10 @@ TEST_P(AnyShape, AReplacementTakesOverItsPredecessorsRoutes) {
 TEST_P(AnyShape, HostsThatComeAndGoMoveNoOtherRoute) {
   const std::vector<Endpoint> hosts = hosts_by_name(first->fabric, graph);
   Fabric fabric = first->fabric;
-  for (const std::size_t late : {0, 3, 7}) fabric.disconnect(hosts[late].port);
+  for (const std::size_t late : {0U, 3U, 7U}) fabric.disconnect(hosts[late].port);
   auto plan = without_cable(*make_plan(fabric, {}), start_of(*first, LinkId{5}));
   fabric = plan->fabric;
-  for (const std::size_t toggled : {3, 9, 0, 3, 7, 9, 3}) {
+  for (const std::size_t toggled : {3U, 9U, 0U, 3U, 7U, 9U, 3U}) {
     const PortRef port = hosts[toggled].port;
     fabric.port(port).peer ? fabric.disconnect(port)
                            : fabric.connect(port, *first->fabric.port(port).peer);

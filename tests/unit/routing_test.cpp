@@ -137,7 +137,7 @@ TEST(Paths, BalancingGivesEachHostItsOwnSpine) {
 
 TEST(Passes, OneVlCostsARingADetourAndTwoDoNot) {
   const Drawn ring(five_ring);
-  for (const unsigned vls : {1, 2}) {
+  for (const unsigned vls : {1U, 2U}) {
     Paths paths = select_balanced_paths(ring.network);
     EXPECT_EQ(fit_into_layers(paths, vls, Clients::AnySl).scheme.vl_count(), vls);
     EXPECT_EQ(paths.stretch() > 1, vls == 1);
