@@ -155,8 +155,9 @@ def test_soak(simulate: Simulate, clients: str, qos: str) -> None:
             assert routes_when.setdefault(faults.state, routes(devices)) == routes(devices)
             is_proved = not sm.lines("no safe order", since)
             unproved += not is_proved
-            # While a switch lacks its SL2VL tables, or its cables change, other lanes hold.
-            if clients == "any-sl" and is_proved and step % 3 != 1:
+            # The guarantee is void while a switch lacks its tables, or may forward unseen.
+            is_covered = step % 3 != 1 and not lossy
+            if clients == "any-sl" and is_proved and is_covered:
                 replay.moved(sm, devices)
             replay.skip(sm)
             assert status(sm.folder)["devices_without_tables"] == []
