@@ -59,8 +59,8 @@ bool is_active(const osm_switch_t& sw, PortNumber port) {
 }
 
 void HeldTables::read_unknown() {
-  read_.clear();
-  unreadable_.clear();
+  for (const auto& [guid, table] : read_) doubted_.insert(guid);
+  forget_answers();
   std::vector<Guid> unknown;
   {
     const SubnetLock lock(osm_);
@@ -105,19 +105,17 @@ void HeldTables::read(std::vector<Smp>& packets) {
   packets.clear();
 }
 
-HeldTables::Entries HeldTables::take(const SwitchGraph& graph) {
-  const auto answers = std::exchange(read_, {});
-  const auto unreadable = std::exchange(unreadable_, {});
+HeldTables::Entries HeldTables::entries(const SwitchGraph& graph) const {
   const auto switches = find_switches(osm_.subn, graph);
   Entries held;
   std::vector<std::span<const std::uint8_t>> rows(switches.size());
   for (const SwitchId id : switches.ids()) {
     const osm_switch_t& sw = *switches[id];
     if (!carries_traffic(sw)) continue;
-    const auto answer = answers.find(graph.switches[id].guid);
-    rows[raw(id)] = answer != answers.end() ? std::span<const std::uint8_t>(answer->second)
-                                            : std::span<const std::uint8_t>(sw.lft, sw.lft_size);
-    held.all_read = held.all_read && !unreadable.contains(graph.switches[id].guid);
+    const auto answer = read_.find(graph.switches[id].guid);
+    rows[raw(id)] = answer != read_.end() ? std::span<const std::uint8_t>(answer->second)
+                                          : std::span<const std::uint8_t>(sw.lft, sw.lft_size);
+    held.all_read = held.all_read && !unreadable_.contains(graph.switches[id].guid);
   }
   if (std::ranges::all_of(rows, [](auto row) { return row.empty(); })) return held;
   held.forwarding = by_lid(graph, rows);

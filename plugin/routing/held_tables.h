@@ -27,7 +27,12 @@ class HeldTables {
   // After discovery, on the sweeper thread, without the subnet's lock.
   void read_unknown();
   // Under the lock.
-  Entries take(const SwitchGraph& graph);
+  Entries entries(const SwitchGraph& graph) const;
+  // Once OpenSM's cache is about to hold the same. Until then, each discovery asks again.
+  void forget_answers() {
+    read_.clear();
+    unreadable_.clear();
+  }
   // A write to this switch may or may not have landed.
   void doubt(Guid sw) { doubted_.insert(sw); }
 

@@ -64,6 +64,7 @@ class LashEngine final : public Feature {
     if (event == OSM_EVENT_ID_SUBNET_UP) {
       was_master_ = true;
       missing_.ask_for_retry();
+      if (schedule_.has_freed_cable()) daemon_.reroutes.ask();
     }
     status_.on_event(event);
     // Last, so that a command that has waited for this sweep finds the status files current.
@@ -177,7 +178,7 @@ class LashEngine final : public Feature {
     const Plan* plan = keeper_.current();
     rebalance = rebalance || (plan != nullptr && options_need_rebalance(*plan, request));
 
-    const HeldTables::Entries held = held_.take(seen.graph);
+    const HeldTables::Entries held = held_.entries(seen.graph);
     keeper_.route(std::move(seen), request, held, rebalance,
                   [&](const Plan& next, UpdateSchedule schedule) {
                     // Only dumps and MultiPathRecords read them, so running traffic gets its
@@ -187,6 +188,7 @@ class LashEngine final : public Feature {
                     schedule_.prepare(next, std::move(schedule),
                                       held.forwarding ? &*held.forwarding : nullptr);
                   });
+    held_.forget_answers();
   }
 
   // The entry still reports failure, so that the sweep ends and sends nothing. But OpenSM asks the

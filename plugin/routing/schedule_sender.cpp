@@ -104,6 +104,14 @@ std::vector<PortRef> ScheduleSender::stuck_cables(const RoutedFabric& seen) {
   return ends;
 }
 
+bool ScheduleSender::has_freed_cable() const {
+  const SubnetLock lock(osm_);
+  return std::ranges::any_of(stuck_, [&](const auto& end) {
+    const osm_switch_t* sw = osm_get_switch_by_guid(&osm_.subn, cl_hton64(raw(end.first)));
+    return sw != nullptr && is_active(*sw, end.second);
+  });
+}
+
 bool ScheduleSender::send(const Plan& plan, std::span<const EntryWrite> writes) {
   using Block = std::array<std::uint8_t, IB_SMP_DATA_SIZE>;
   std::vector<Smp> packets;

@@ -28,6 +28,8 @@ class ScheduleSender {
 
   // An end of each cable that would not become active, and still is not.
   std::vector<PortRef> stuck_cables(const RoutedFabric& seen);
+  // Without the lock: whether one of them has become active since.
+  bool has_freed_cable() const;
 
  private:
   bool send(const Plan& plan, std::span<const EntryWrite> writes);
