@@ -154,11 +154,12 @@ def test_survives_damage_to_all_that_it_stored(simulate: Simulate) -> None:
     assert assert_sound(sim, sm, errors=True).devices.path_sls == before
 
 
-def start_standby(sim: Simulator, master: OpenSm, host: str) -> OpenSm:
+def start_standby(sim: Simulator, master: OpenSm, host: str, priority: int = 0) -> OpenSm:
     # A manager that is starting can drop the master's query, and ibsim would never time it out.
     master.console("sweep off")
     like = master.settings
-    standby = sim.opensm("-R", "lash", host=host, options=like.options, preload=like.preload,
+    standby = sim.opensm("-R", "lash", "--priority", str(priority), host=host,
+                         options=like.options, preload=like.preload,
                          conf=[*like.conf, *QUICK_FAILOVER], wait=False)
     standby.wait_for("Entering STANDBY state")
     return standby

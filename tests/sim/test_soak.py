@@ -22,7 +22,10 @@ from topology import End, Topology, torus
 STEPS = int(os.environ.get("OSMLASH_SOAK_STEPS", 12))
 SEED = int(os.environ.get("OSMLASH_SOAK_SEED", 1))
 MOST_FAULTS = 5
-FAILOVERS = {STEPS // 2 * n // (2 + STEPS // 200) for n in range(1, 2 + STEPS // 200)}
+TOP_PRIORITY = 15
+# All in the first half, so that the last manager shows whether memory grows.
+FAILOVER_COUNT = min(1 + STEPS // 200, TOP_PRIORITY)
+FAILOVERS = {STEPS // 2 * n // (FAILOVER_COUNT + 1) for n in range(1, FAILOVER_COUNT + 1)}
 MEMORY_SLACK_KIB = 2048
 # Both managers are on this switch. It never fails, or they would each take a part of the fabric.
 HOME = "S0"
@@ -101,7 +104,9 @@ def device_fault(dice: random.Random, guid: int) -> Fault:
 
 def hand_over(sim: Simulator, sm: OpenSm) -> OpenSm:
     """To a standby that shares the stored baseline."""
-    standby = start_standby(sim, sm, "H15" if sm.settings.host == "H0" else "H0")
+    # One that outranks its master sends a trap, which ibsim never answers.
+    standby = start_standby(sim, sm, "H15" if sm.settings.host == "H0" else "H0",
+                            TOP_PRIORITY - len(sim.managers))
     shutil.copy(sm.folder / "osmlash-routing.cbor", standby.folder)
     fail_over(sm, standby)
     return standby
@@ -119,8 +124,8 @@ def test_soak(simulate: Simulate, clients: str, qos: str) -> None:
     faults = Faults(topology, dice)
     options = f"osmlash.clients={clients} osmlash.flap_hold=0"
     sim = simulate(topology)
-    sm = sim.opensm("-R", "lash", "--priority", "9", options=options, host="H0", preload=[STRICT],
-                    conf=[WIDE_WRITES, f"qos {qos}"])
+    sm = sim.opensm("-R", "lash", "--priority", str(TOP_PRIORITY), options=options, host="H0",
+                    preload=[STRICT], conf=[WIDE_WRITES, f"qos {qos}"])
     lids = [sim.lid(node) for node in topology.nodes]
     memory: list[int] = []
     replay = Replay(topology)
