@@ -18,6 +18,7 @@ class Replay:
     def __init__(self, topology: Topology) -> None:
         self._name = {topology.guid(switch): switch for switch in topology.switches}
         self._entries: dict[Entry, int] = {}
+        self._cabled: set[End] = set()
 
     def _new_batches(self, manager: OpenSm) -> list[dict[Entry, int]]:
         batches: list[dict[Entry, int]] = [{}]
@@ -29,13 +30,19 @@ class Replay:
                                 for offset, port in enumerate(write.data)}
         return batches
 
-    def skip(self, manager: OpenSm) -> None:
+    def skip(self, manager: OpenSm, devices: Devices) -> None:
+        self._cabled = set(devices.peer)
         for batch in self._new_batches(manager):
             self._entries |= batch
 
     def moved(self, manager: OpenSm, devices: Devices) -> int:
         """How many entries have changed since the last call. No mix of the writes that were in
         flight together may have had a loop, on today's cables and VLs."""
+        # A cable that has just come is not active yet, so old entries that lead to it are dead.
+        fresh = set(devices.peer) - self._cabled
+        self._entries = {entry: port for entry, port in self._entries.items()
+                         if (entry[0], port) not in fresh}
+        self._cabled = set(devices.peer)
         moved = set()
         for batch in self._new_batches(manager):
             changes = {entry: port for entry, port in batch.items()

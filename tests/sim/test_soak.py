@@ -129,7 +129,7 @@ def test_soak(simulate: Simulate, clients: str, qos: str) -> None:
     lids = [sim.lid(node) for node in topology.nodes]
     memory: list[int] = []
     replay = Replay(topology)
-    replay.skip(sm)
+    replay.skip(sm, Devices(sim))
     routes_when = {faults.state: routes(Devices(sim))}
     unproved = 0
 
@@ -164,7 +164,7 @@ def test_soak(simulate: Simulate, clients: str, qos: str) -> None:
             is_covered = step % 3 != 1 and not lossy
             if clients == "any-sl" and is_proved and is_covered:
                 replay.moved(sm, devices)
-            replay.skip(sm)
+            replay.skip(sm, devices)
             assert status(sm.folder)["devices_without_tables"] == []
             memory.append(sm.process.resident_kib())
 
