@@ -89,9 +89,10 @@ def misbehave(sim: Simulator, sm: OpenSm, commands: list[str], switch: str, faul
     before = len(writes(sm))
     sweep(sm)
     failed = [write for write in writes(sm)[before:] if write.fate != "taken" and not write.is_wide]
-    named = {device["name"] for device in status(sm.folder)["devices_without_tables"]}
+    # By GUID, since OpenSM can miss a description while cables change.
+    named = {int(device["guid"], 16) for device in status(sm.folder)["devices_without_tables"]}
     print(f"  {len(failed)} writes failed; without tables: {named}")
-    assert named == {switch} if failed else named <= {switch}
+    assert named == {fault.guid} if failed else named <= {fault.guid}
     set_faults(sm.folder)
     sweep(sm)
 
