@@ -26,6 +26,7 @@ class Caretaker {
   // What has changed since the last call.
   std::vector<Remark> take_remarks();
   const Upkeep& upkeep() const { return upkeep_; }
+  std::span<Drain> drains() { return upkeep_.drains; }
   // When the first hold ends; Time::max() if there is none.
   Time next_release() const;
   Fabric remembered() const { return inventory_.as_fabric(); }

@@ -22,10 +22,12 @@ struct Drain {
   DrainEntry entry;
   DrainState state = DrainState::Unknown;
   std::optional<Part> part;
-  std::string reason;  // why it is refused or unknown
-  PortRef at;          // in the fabric that was judged, if it is in force
+  std::string reason;      // why it is refused or unknown
+  PortRef at;              // in the fabric that was judged, if it is in force
+  bool is_in_use = false;  // in force, but the switches' tables do not show it
 
   bool is_faulty() const { return state == DrainState::Refused || state == DrainState::Unknown; }
+  bool is_unsafe() const { return is_faulty() || is_in_use; }
 };
 
 // What a NODE or NODE:PORT stands for: in the fabric, or else among what is `remembered` of it.

@@ -79,6 +79,13 @@ groups:
         annotations:
           summary: "Not all of the drain file on {{ $labels.instance }} is in force"
 
+      - alert: OsmlashJobsFileFaulty
+        expr: osmlash_jobs_file_errors > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The routes on {{ $labels.instance }} no longer follow the jobs"
+
       - alert: OsmlashPartitionsFaulty
         expr: osmlash_partitions_errors > 0 or osmlash_partitions_fell_back == 1
         for: 5m

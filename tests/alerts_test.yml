@@ -114,6 +114,8 @@ tests:
     interval: 1m
     input_series:
       - {series: 'osmlash_drain_errors{instance="a"}', values: 0 1x9}
+      - {series: 'osmlash_jobs_file_errors{instance="a"}', values: 1x9}
+      - {series: 'osmlash_jobs_file_errors{instance="b"}', values: 1 0x9}
       - {series: 'osmlash_partitions_errors{instance="a"}', values: 2x9}
       - {series: 'osmlash_partitions_fell_back{instance="b"}', values: 1x9}
       - {series: 'osmlash_routing_rebalance_advised{instance="a"}', values: 1x70}
@@ -124,6 +126,11 @@ tests:
         exp_alerts:
           - exp_labels: {instance: a, severity: warning}
             exp_annotations: {summary: "Not all of the drain file on a is in force"}
+      - eval_time: 6m
+        alertname: OsmlashJobsFileFaulty
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning}
+            exp_annotations: {summary: "The routes on a no longer follow the jobs"}
       - eval_time: 6m
         alertname: OsmlashPartitionsFaulty
         exp_alerts:

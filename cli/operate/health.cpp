@@ -67,9 +67,12 @@ void judge_upkeep(const Message& status, std::vector<Advice>& advice) {
   attend(any("slow", "to_host", false), "cables between switches run slow",
          "Drain them, then reseat or replace them.");
   attend(any("drains", "state", "refused") || any("drains", "state", "unknown") ||
+             any("drains", "in_use", true) ||
              !status.at("drain_file_problem").get<std::string>().empty(),
          "not all of the drain file is in force",
          "Do not pull those parts. Correct the file, or `osmlash undrain` them.");
+  attend(!status.at("jobs_file_problem").get<std::string>().empty(), "the jobs file is faulty",
+         "Run the Slurm hook by hand, which says what fails.");
   const Message& partitions = status.at("partitions");
   attend(!partitions.at("errors").empty() || partitions.at("fell_back").get<bool>(),
          "partitions.conf is faulty", "Run `osmlash check-partitions` on it.");

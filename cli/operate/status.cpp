@@ -82,6 +82,7 @@ void show_routing(Screen& screen, const Message& status) {
 
 std::string drain_row(const Message& drain) {
   const std::string state = word(drain, "state");
+  if (drain.at("in_use").get<bool>()) return "NOT " + word(drain, "text") + ": routes still use it";
   if (state == "drained") return word(drain, "text");
   if (state == "unplugged") return word(drain, "text") + ": unplugged";
   return fmt::format("NOT {}, line {}: {}", word(drain, "entry"), word(drain, "line"),
@@ -101,8 +102,10 @@ std::string held_row(const Message& held, std::int64_t now) {
 void show_upkeep(Screen& screen, const Message& status, std::int64_t now) {
   screen.rows("Down", status.at("down"), [](const Message& part) { return word(part, "text"); });
   screen.rows("Drained", status.at("drains"), drain_row);
-  if (const std::string problem = word(status, "drain_file_problem"); !problem.empty()) {
-    screen.row("Drain file", problem);
+  for (const auto& [label, field] : {std::pair("Drain file", "drain_file_problem"),
+                                     std::pair("Jobs file", "jobs_file_problem")}) {
+    if (const std::string problem = word(status, field); !problem.empty())
+      screen.row(label, problem);
   }
   screen.rows("Held", status.at("held"), [&](const Message& held) { return held_row(held, now); });
   screen.rows("Slow", status.at("slow"), [](const Message& slow) {

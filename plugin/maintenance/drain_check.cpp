@@ -43,20 +43,16 @@ bool carries_host_traffic(osm_subn_t& subnet, const Part& part, const NodeSet& d
 
 }  // namespace
 
-std::vector<std::string> drains_still_in_use(osm_subn_t& subnet, std::span<const Drain> drains) {
-  std::vector<Part> parts;
+void mark_drains_in_use(osm_subn_t& subnet, std::span<Drain> drains) {
   NodeSet switches;
   for (const Drain& drain : drains) {
-    if (drain.state != DrainState::InForce || !drain.part) continue;
-    parts.push_back(*drain.part);
-    if (!drain.part->is_cable()) switches.insert(node_of(subnet, *drain.part));
+    if (drain.state == DrainState::InForce && drain.part && !drain.part->is_cable())
+      switches.insert(node_of(subnet, *drain.part));
   }
-  std::vector<std::string> sentences;
-  for (const Part& part : parts) {
-    if (!carries_host_traffic(subnet, part, switches)) continue;
-    sentences.push_back(describe(part) + " still carries routes between hosts");
+  for (Drain& drain : drains) {
+    drain.is_in_use = drain.state == DrainState::InForce && drain.part &&
+                      carries_host_traffic(subnet, *drain.part, switches);
   }
-  return sentences;
 }
 
 }  // namespace osmlash

@@ -57,11 +57,18 @@ void Maintenance::after_routing(std::shared_ptr<const Plan> plan) {
   log_remarks(fmt::format("; this sweep moves {} entries", moved));
 }
 
+void Maintenance::after_tables() {
+  const std::lock_guard lock(mutex_);
+  mark_drains_in_use(daemon_.osm.subn, caretaker_.drains());
+}
+
 void Maintenance::after_sweep(bool is_ours, std::vector<std::string> problems) {
   const SubnetLock subnet_lock(daemon_.osm);
   const std::lock_guard lock(mutex_);
-  std::ranges::move(drains_still_in_use(daemon_.osm.subn, caretaker_.upkeep().drains),
-                    std::back_inserter(problems));
+  for (const Drain& drain : caretaker_.upkeep().drains) {
+    if (drain.is_in_use && drain.part)
+      problems.push_back(describe(*drain.part) + " still carries routes between hosts");
+  }
   if (!is_ours) {
     plan_.reset();
     rebalance_ = 0;

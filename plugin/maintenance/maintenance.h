@@ -35,8 +35,9 @@ class Maintenance {
   bool take_rebalance();
   std::vector<PortRef> cables_to_avoid(const Fabric& fabric);
   void after_routing(std::shared_ptr<const Plan> plan);
+  void after_tables();
   void after_sweep(bool is_ours, std::vector<std::string> problems);
-  // In place of the last two.
+  // In place of the last three.
   void after_failure(const char* problem);
 
   // For any thread, without the subnet's lock.

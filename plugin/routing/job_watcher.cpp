@@ -35,12 +35,19 @@ std::vector<Job> JobWatcher::jobs_in(const Fabric& fabric) {
   return jobs;
 }
 
-// Most changes of a busy queue are jobs on one server, which need no routing.
+std::string JobWatcher::problem() const {
+  const std::lock_guard lock(mutex_);
+  return problem_;
+}
+
+// Most changes of a busy queue are jobs on one server, which need no routing. A fault that comes or
+// goes moves nothing, but the status is renewed only with a routing.
 void JobWatcher::poll() {
   if (!file_.poll()) return;
   {
     const std::lock_guard lock(mutex_);
-    if (current_jobs() == routed_) return;
+    const std::string before = problem_;
+    if (current_jobs() == routed_ && problem_ == before) return;
   }
   daemon_.reroutes.ask();
 }
@@ -63,7 +70,9 @@ void JobWatcher::adopt(const WatchedFile::Content& content, const Servers& serve
   try {
     if (!content.problem.empty()) throw std::runtime_error(content.problem);
     last_good_ = servers.read_jobs(content.text, content.path);
+    problem_.clear();
   } catch (const std::runtime_error& problem) {
+    problem_ = problem.what();
     daemon_.warn(fmt::format("the jobs stay as they were: {}", problem.what()));
   }
 }

@@ -23,6 +23,8 @@ class JobWatcher {
   // For a routing that starts. Their order does not depend on that of the lines. While the file is
   // missing or faulty, they are those of the last good one.
   std::vector<Job> jobs_in(const Fabric& fabric);
+  // Why they are, or empty.
+  std::string problem() const;
 
  private:
   void poll();
@@ -33,9 +35,10 @@ class JobWatcher {
   const Daemon& daemon_;
   WatchedFile file_{limits::max_jobs_bytes};
 
-  std::mutex mutex_;                // guards what follows; taken after the subnet's lock, if at all
+  mutable std::mutex mutex_;        // guards what follows; taken after the subnet's lock, if at all
   std::optional<Servers> servers_;  // of the last routing
   WatchedFile::Content seen_;
+  std::string problem_;
   JobsFile last_good_;
   std::vector<Job> routed_;
   std::set<std::string> absent_;  // servers that have been reported

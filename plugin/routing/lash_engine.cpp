@@ -85,9 +85,12 @@ class LashEngine final : public Feature {
   }
 
   RoutingStatus routing_status() const {
-    RoutingStatus status{plan_in_force() != nullptr ? keeper_.share() : nullptr, warnings_,
-                         describe(missing_.devices()), missing_.devices(),
-                         maintenance_.view().upkeep};
+    RoutingStatus status{plan_in_force() != nullptr ? keeper_.share() : nullptr,
+                         warnings_,
+                         describe(missing_.devices()),
+                         missing_.devices(),
+                         maintenance_.view().upkeep,
+                         jobs_.problem()};
     if (failed_) status.errors.emplace_back(routing_failed);
     return status;
   }
@@ -227,6 +230,7 @@ class LashEngine final : public Feature {
       held_.doubt(Guid{cl_ntoh64(sw->p_node->node_info.node_guid)});
     }
     missing_.conclude();
+    maintenance_.after_tables();
     renew_warnings(*plan);
   }
 

@@ -70,6 +70,7 @@ std::string status_as_json(const Status& status) {
                    {"hosts", status.hosts},
                    {"devices_without_tables", lacking_as_json(status.routing.lacking)},
                    {"routing", routing_as_json(status)},
+                   {"jobs_file_problem", status.routing.jobs_file_problem},
                    {"partitions",
                     {{"guard", name_of(status.partition_policy)},
                      {"fell_back", status.partitions.fell_back},

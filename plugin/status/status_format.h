@@ -16,6 +16,7 @@ struct RoutingStatus {
   std::vector<std::string> errors;
   LackingDevices lacking;
   Upkeep upkeep;
+  std::string jobs_file_problem;  // why the jobs are those of an earlier reading
 
   std::vector<std::string> all_warnings() const;
   std::vector<std::string> all_errors() const;

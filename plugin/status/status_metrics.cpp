@@ -79,7 +79,7 @@ void add_upkeep(Exposition& out, const Upkeep& upkeep) {
   out.add("switches_drained", std::ssize(drained) - cables_drained,
           "Switches that are drained, plugged in or not.");
   out.add("drain_errors",
-          std::ranges::count_if(upkeep.drains, &Drain::is_faulty) +
+          std::ranges::count_if(upkeep.drains, &Drain::is_unsafe) +
               (upkeep.drain_file_problem.empty() ? 0 : 1),
           "Entries of the drain file that are not in force, and 1 if it cannot be read.");
   out.add("cables_held", upkeep.held.size(), "Cables that flap or that OpenSM marked unhealthy.");
@@ -96,6 +96,8 @@ void add_routing(Exposition& out, const Status& status) {
     lacking.insert(
         fmt::format(R"(guid="{:#018x}",name="{}")", raw(guid), label_value(device.name)));
   }
+  out.add("jobs_file_errors", routing.jobs_file_problem.empty() ? 0 : 1,
+          "1 while the jobs file cannot be read, so that the routes follow earlier jobs.");
   out.add("devices_without_tables", lacking.size(),
           "Devices that do not hold the tables that were checked.");
   out.add_each("device_without_tables", lacking, "1 for each of those devices.");

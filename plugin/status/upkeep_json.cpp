@@ -22,7 +22,8 @@ OrderedJson drain_as_json(const Drain& drain) {
   const OrderedJson facts{{"entry", drain.entry.text},
                           {"line", drain.entry.line},
                           {"state", name_of(drain.state)},
-                          {"reason", drain.reason}};
+                          {"reason", drain.reason},
+                          {"in_use", drain.is_in_use}};
   return drain.part ? part_as_json(*drain.part, facts) : facts;
 }
 

@@ -136,7 +136,8 @@ def test_it_is_not_safe_to_pull_until_the_tables_are_in_place(simulate: Simulate
     sm.console("sweep on")
     output = osmlash(sm, "drain", "S1:3", code=1)
     assert '"S1"' in output and "not safe to pull" in output and "is drained" not in output
-    osmlash(sm, "status", code=2)
+    assert "routes still use it" in osmlash(sm, "status", code=2)
+    assert samples(sm.folder)["drain_errors"] == 1
     set_faults(sm.folder)
     assert "and safe to pull" in osmlash(sm, "drain", "S1:3")
     assert ("S1", 3) not in used_by_hosts(assert_sound(sim, sm, errors=True))

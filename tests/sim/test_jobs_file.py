@@ -3,8 +3,10 @@ from pathlib import Path
 
 from command import generate, report, run
 from devices import Devices
+from operate import osmlash
 from oracle import assert_sound
 from simulator import OpenSm, Simulate
+from test_status import samples
 from topology import fat_tree
 
 HEAVY_SWEEP = "HEAVY SWEEP COMPLETE"
@@ -67,12 +69,16 @@ def test_a_fault_is_reported_once_and_keeps_the_jobs(simulate: Simulate, tmp_pat
     since = len(sm.log)
     logged_after(sm, jobs, "H[0-2]\nH[3-", f"stay as they were: {jobs}:2: .*no closing bracket")
     logged_after(sm, jobs, "H0 H1 H", f"stay as they were: {jobs}:1: .*cut short")
+    assert f"{jobs}:1: " in osmlash(sm, "status", code=1)
+    assert samples(sm.folder)["jobs_file_errors"] == 1
     jobs.unlink()
     sm.hangup()
     sm.hangup()
     assert len(sm.lines("warning: the jobs stay as they were", since)) == 3
     assert not sm.lines("osmlash: jobs:", since)
     assert len(sm.lines(f'warning: {jobs}:2: server "H9" is not in the fabric')) == 1
+    logged_after(sm, jobs, "H0 H1\n", "jobs: 1 running")
+    assert "Jobs file" not in osmlash(sm, "status")
 
 
 def test_route_and_compare_show_each_job(tmp_path: Path) -> None:
