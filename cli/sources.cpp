@@ -58,7 +58,7 @@ Fabric Source::read_fabric() const {
 RoutingDumps Source::read_tables() const {
   const NodeNameMap names = read_name_map(node_name_map);
   RoutingDumps dumps = live ? scan_subnet(scan) : read_dumped_tables(*this);
-  names.rename_nodes(dumps.fabric);
+  names.rename_nodes(dumps.editable_fabric());
   return dumps;
 }
 

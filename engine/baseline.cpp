@@ -24,8 +24,9 @@ SharedBaseline extended(const SharedBaseline& baseline, const RoutedFabric& seen
                         unsigned threads) {
   const Matching match(seen.graph, baseline->graph);
   if (match.adds_nothing()) return baseline;
-  Fabric fabric = with_remembered(seen, baseline->fabric, baseline->graph, match);
-  SwitchGraph graph(fabric);
+  auto fabric = std::make_shared<const Fabric>(
+      with_remembered(seen, *baseline->fabric, baseline->graph, match));
+  SwitchGraph graph(*fabric);
   Routing routing = repair(graph, baseline->graph, baseline->routing, threads);
   return std::make_shared<const Baseline>(Baseline{{std::move(graph), std::move(routing)},
                                                    std::move(fabric),
@@ -44,7 +45,7 @@ std::shared_ptr<const RoutedGraph> repaired_for(const SharedBaseline& baseline,
     if (match.same_switches && match.same_cabling()) return ready;
   }
   const SwitchGraph& whole = baseline->graph;
-  Fabric left = baseline->fabric;
+  Fabric left = *baseline->fabric;
   for (const Link& link : whole.links) {
     const Switch& from = whole.switches[link.from];
     const SwitchId sw = usable.find(from.guid);

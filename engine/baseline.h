@@ -16,7 +16,7 @@ struct RoutedGraph {
 };
 
 struct Baseline : RoutedGraph {
-  Fabric fabric;
+  std::shared_ptr<const Fabric> fabric;
 
   // Of the last full routing, or of the tables that were adopted in its place.
   struct Origin {

@@ -50,7 +50,7 @@ struct Diagnostics {
 
 // Its tables have one multicast tree for each layer's SLs, which every endpoint has joined.
 struct Plan : RoutedFabric {
-  explicit Plan(const RoutedFabric& seen) : RoutedFabric(seen) {}
+  explicit Plan(const RoutedFabric& seen) : RoutedFabric(seen.without_tables()) {}
 
   LaneMap lanes;
   Routing routing;           // shares its entries with the tables

@@ -79,7 +79,7 @@ SharedBaseline new_baseline(Method method, const RoutedFabric& seen, const PlanR
                                 VlBudget(seen.graph, request).count, routing.stretch,
                                 method == Method::Adopt};
   return std::make_shared<const Baseline>(
-      Baseline{{seen.graph, std::move(routing)}, seen.fabric, origin});
+      Baseline{{seen.graph, std::move(routing)}, seen.shared_fabric(), origin});
 }
 
 SwitchGraph without_avoided(const RoutedFabric& seen, std::span<const PortRef> avoided) {
@@ -90,7 +90,7 @@ SwitchGraph without_avoided(const RoutedFabric& seen, std::span<const PortRef> a
 }
 
 // The baseline is kept for what is gone for good too, so much of it may be out of date.
-bool is_worn(const Plan& plan, const SwitchGraph& usable) {
+bool is_worn(const Plan& plan, const PlanRequest& request, const SwitchGraph& usable) {
   const Baseline& baseline = *plan.baseline;
   const Matching match(usable, baseline.graph);
   const double stretch = plan.routing.stretch;
@@ -98,7 +98,63 @@ bool is_worn(const Plan& plan, const SwitchGraph& usable) {
          Growth(baseline, usable, match).share > limits::rebalance_drift ||
          static_cast<double>(match.lost_links) >
              limits::rebalance_drift * static_cast<double>(baseline.graph.links.size()) ||
-         (stretch > 1 && VlBudget(plan.graph, plan.request).count > baseline.origin.vl_budget);
+         (stretch > 1 && VlBudget(plan.graph, request).count > baseline.origin.vl_budget);
+}
+
+Plan solve_without_jobs(const RoutedFabric& seen, const PlanRequest& request, Method method,
+                        const Past& past) {
+  Plan plan(seen);
+  const unsigned threads = thread_count(request);
+  plan.baseline = method == Method::Repair ? extended(past.baseline, seen, threads)
+                                           : new_baseline(method, seen, request, past);
+  // The last resort does without avoiding cables.
+  const bool simplest = method == Method::EscapeTree;
+  const SwitchGraph usable = simplest ? seen.graph : without_avoided(seen, request.avoided);
+  const bool same_baseline = past.previous != nullptr && past.previous->baseline == plan.baseline;
+  plan.after_faults = repaired_for(plan.baseline, usable,
+                                   same_baseline ? past.previous->after_faults : nullptr, threads);
+
+  const RoutedGraph& repaired = *plan.after_faults;
+  const Inheritance onto_seen(seen.graph, repaired.graph, repaired.routing);
+  plan.without_jobs = onto_seen.finished_entries();
+  plan.routing = {plan.without_jobs.shared(), onto_seen.layering(), onto_seen.order(),
+                  repaired.routing.stretch, repaired.routing.is_fat_tree};
+  plan.diagnostics.rebalance_advised = is_worn(plan, request, usable);
+  // A routing that came from a failure is not worth keeping.
+  if (simplest) plan.baseline = nullptr;
+  return plan;
+}
+
+// Whether a repair would give the previous plan's routing again, jobs apart.
+bool routes_alike(const RoutedFabric& seen, const PlanRequest& request, const Past& past) {
+  const Plan* previous = past.previous;
+  return previous != nullptr && previous->baseline == past.baseline &&
+         previous->request.avoided == request.avoided &&
+         previous->request.max_vls == request.max_vls &&
+         previous->request.first_vl == request.first_vl && previous->has_fabric_of(seen);
+}
+
+Plan without_jobs(const Plan& previous) {
+  Plan plan(previous.without_tables());
+  plan.baseline = previous.baseline;
+  plan.after_faults = previous.after_faults;
+  plan.without_jobs = previous.without_jobs.shared();
+  const Routing& routing = previous.routing;
+  plan.routing = {plan.without_jobs.shared(), routing.layering, routing.order, routing.stretch,
+                  routing.is_fat_tree};
+  plan.diagnostics.rebalance_advised = previous.diagnostics.rebalance_advised;
+  return plan;
+}
+
+void add_job_routes(Plan& plan, const Past& past) {
+  if (plan.request.avoided.empty()) {
+    plan.routing.forwarding = with_job_routes(plan, plan.graph, plan.routing, past);
+    return;
+  }
+  const SwitchGraph usable = without_avoided(plan, plan.request.avoided);
+  const Inheritance onto_usable(usable, plan.after_faults->graph, plan.after_faults->routing);
+  plan.routing.forwarding =
+      with_job_routes(plan, usable, {{}, onto_usable.layering(), onto_usable.order()}, past);
 }
 
 unsigned count_layers_in_use(const SwitchGraph& graph, const Layering& layering) {
@@ -126,36 +182,15 @@ std::vector<MulticastTree> multicast_trees(const SwitchGraph& graph, const LaneM
 }
 
 Plan solve(const RoutedFabric& seen, const PlanRequest& request, Method method, const Past& past) {
-  Plan plan(seen);
+  Plan plan = method == Method::Repair && routes_alike(seen, request, past)
+                  ? without_jobs(*past.previous)
+                  : solve_without_jobs(seen, request, method, past);
   plan.request = request;
-  const unsigned threads = thread_count(request);
-  plan.baseline = method == Method::Repair ? extended(past.baseline, seen, threads)
-                                           : new_baseline(method, seen, request, past);
-  // The last resort does without avoiding cables, and without jobs.
-  const bool simplest = method == Method::EscapeTree;
-  const SwitchGraph usable = simplest ? seen.graph : without_avoided(seen, request.avoided);
-  const bool same_baseline = past.previous != nullptr && past.previous->baseline == plan.baseline;
-  plan.after_faults = repaired_for(plan.baseline, usable,
-                                   same_baseline ? past.previous->after_faults : nullptr, threads);
-
-  const RoutedGraph& repaired = *plan.after_faults;
-  const Inheritance onto_seen(seen.graph, repaired.graph, repaired.routing);
-  plan.without_jobs = onto_seen.finished_entries();
-  plan.routing = {plan.without_jobs.shared(), onto_seen.layering(), onto_seen.order(),
-                  repaired.routing.stretch, repaired.routing.is_fat_tree};
-  if (!simplest && !request.jobs.empty()) {
-    const Inheritance onto_usable(usable, repaired.graph, repaired.routing);
-    plan.routing.forwarding =
-        with_job_routes(plan, usable, {{}, onto_usable.layering(), onto_usable.order()}, past);
-  }
+  if (method != Method::EscapeTree && !request.jobs.empty()) add_job_routes(plan, past);
   derive_tables(plan);
-
   plan.diagnostics.method = method;
   plan.diagnostics.stretch = plan.routing.stretch;
   plan.diagnostics.sls_in_use = count_layers_in_use(plan.graph, plan.routing.layering);
-  plan.diagnostics.rebalance_advised = is_worn(plan, usable);
-  // A routing that came from a failure is not worth keeping.
-  if (simplest) plan.baseline = nullptr;
   return plan;
 }
 

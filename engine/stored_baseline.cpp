@@ -119,7 +119,7 @@ Baseline without_routes(Fabric fabric, const json& body) {
   SwitchGraph graph(fabric);
   return {
       {std::move(graph), {}},
-      std::move(fabric),
+      std::make_shared<const Fabric>(std::move(fabric)),
       {body.at("max_vls"), body.at("clients"), body.at("first_budget"), body.at("first_stretch")}};
 }
 
@@ -181,7 +181,7 @@ std::string encode_baseline(const Baseline& baseline) {
             {"adopted", baseline.origin.adopted},        {"added_hosts", baseline.added_hosts},
             {"added_links", baseline.added_links},       {"stretch", routing.stretch},
             {"fat_tree", routing.is_fat_tree},           {"latecomers", routing.latecomers}};
-  body["nodes"] = encode_fabric(baseline.fabric);
+  body["nodes"] = encode_fabric(*baseline.fabric);
   for (const std::vector<std::int64_t>& ranks : routing.order) body["order"].push_back(ranks);
   encode_layering(baseline.graph, routing.layering, body);
   std::string cbor;

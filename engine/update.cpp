@@ -114,12 +114,11 @@ class Chooser {
 
 }  // namespace
 
-std::unique_ptr<Plan> update(RoutedFabric seen, const PlanRequest& request, const Past& past,
+std::unique_ptr<Plan> update(const RoutedFabric& seen, const PlanRequest& request, const Past& past,
                              const Apply& apply, Solve solver) {
   const auto start = std::chrono::steady_clock::now();
   require_routable_size(seen.graph);
   auto [plan, schedule] = Chooser(seen, request, past, solver).choose();
-  seen = RoutedFabric(Fabric{});  // the plan has a copy, and applying it needs the memory
   plan->diagnostics.seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   apply(*plan, std::move(schedule));
@@ -134,12 +133,12 @@ void require_routable_size(const SwitchGraph& graph) {
 
 std::unique_ptr<Plan> make_plan(const Fabric& fabric, const PlanRequest& request,
                                 const Plan* previous) {
-  RoutedFabric seen(fabric);
+  const RoutedFabric seen(fabric);
   const Apply nothing = [](const Plan&, const UpdateSchedule&) {};
-  if (previous == nullptr) return update(std::move(seen), request, {}, nothing);
+  if (previous == nullptr) return update(seen, request, {}, nothing);
   const ForwardingTables held =
       carry_over(previous->graph, previous->tables.forwarding, seen.graph);
-  return update(std::move(seen), request, {previous->baseline, previous, &held}, nothing);
+  return update(seen, request, {previous->baseline, previous, &held}, nothing);
 }
 
 }  // namespace osmlash

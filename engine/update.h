@@ -12,7 +12,7 @@ using Apply = std::function<void(const Plan&, UpdateSchedule)>;
 using Solve = decltype(&solve);
 
 // Throws if the fabric is past the limits, or if no plan passes the checker.
-std::unique_ptr<Plan> update(RoutedFabric seen, const PlanRequest& request, const Past& past,
+std::unique_ptr<Plan> update(const RoutedFabric& seen, const PlanRequest& request, const Past& past,
                              const Apply& apply, Solve solver = solve);
 
 // Throws std::runtime_error.

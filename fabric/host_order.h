@@ -8,8 +8,9 @@
 
 namespace osmlash {
 
-// The hosts as schedulers number them: in natural order of their node names, so that node9 comes
-// before node10. Ports of equal name are in the order of their GUIDs.
+// As schedulers number them: in natural order of their node names, so that node9 comes before
+// node10. Ports of equal name are in the order of their GUIDs.
+void sort_by_name(const Fabric& fabric, std::span<Endpoint> hosts);
 std::vector<Endpoint> hosts_by_name(const Fabric& fabric, const SwitchGraph& graph);
 
 // The first word of an adapter's description names its server.

@@ -137,11 +137,34 @@ struct Tables {
   std::vector<MulticastTree> multicast;
 };
 
-struct RoutedFabric {
-  explicit RoutedFabric(Fabric cabling) : fabric(std::move(cabling)), graph(fabric) {}
+// Copies share the fabric and its graph.
+class RoutedFabric {
+ protected:
+  struct Topology {
+    explicit Topology(Fabric cabling) : fabric(std::move(cabling)), graph(fabric) {}
 
-  Fabric fabric;
-  SwitchGraph graph;
+    Fabric fabric;
+    SwitchGraph graph;
+  };
+  Topology& topology() { return *topology_; }
+
+ private:
+  explicit RoutedFabric(std::shared_ptr<Topology> topology) : topology_(std::move(topology)) {}
+
+  std::shared_ptr<Topology> topology_;
+
+ public:
+  explicit RoutedFabric(Fabric cabling)
+      : RoutedFabric(std::make_shared<Topology>(std::move(cabling))) {}
+
+  RoutedFabric without_tables() const { return RoutedFabric(topology_); }
+  std::shared_ptr<const Fabric> shared_fabric() const { return {topology_, &fabric}; }
+  bool has_fabric_of(const RoutedFabric& other) const {
+    return topology_ == other.topology_ || fabric == other.fabric;
+  }
+
+  const Fabric& fabric = topology_->fabric;
+  const SwitchGraph& graph = topology_->graph;
   Tables tables;
 };
 

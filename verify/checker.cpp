@@ -59,11 +59,12 @@ Losses count_losses(const Subnet& subnet, std::span<const Destination> block,
 }
 
 // The workers' memory is freed on return, before the search needs its own.
-Verdict run_traffic(const Subnet& subnet, std::span<const Destination> destinations,
-                    unsigned threads, DependencyGraph& dependencies) {
+Verdict run_traffic(const Subnet& subnet, std::span<const MulticastTree> multicast,
+                    std::span<const Destination> destinations, unsigned threads,
+                    DependencyGraph& dependencies) {
   std::vector<Losses> losses(block_count(destinations));
   Workers workers(subnet, threads);
-  workers.follow(destinations, dependencies, [&](Worker& worker, std::size_t number) {
+  workers.follow(multicast, destinations, dependencies, [&](Worker& worker, std::size_t number) {
     const LidsBySwitch undelivered = worker.block.undelivered();
     losses[number] = count_losses(subnet, worker.block.destinations(), undelivered);
     worker.flow.send(worker.block, undelivered, dependencies);
@@ -90,10 +91,13 @@ Verdict run_traffic(const Subnet& subnet, std::span<const Destination> destinati
   return verdict;
 }
 
-Verdict judge(const Subnet& subnet, std::span<const Destination> destinations,
-              DependencyGraph dependencies, unsigned threads) {
-  Verdict verdict = run_traffic(subnet, destinations, threads, dependencies);
-  verdict.loop = find_credit_loop(dependencies);
+// `proved` are the dependencies of all other traffic.
+Verdict judge(const Subnet& subnet, std::span<const MulticastTree> multicast,
+              std::span<const Destination> destinations, std::span<const std::uint64_t> proved,
+              unsigned threads) {
+  DependencyGraph dependencies(subnet.graph, subnet.channels, proved);
+  Verdict verdict = run_traffic(subnet, multicast, destinations, threads, dependencies);
+  verdict.loop = find_credit_loop(dependencies, proved);
   if (verdict.sound()) {
     verdict.proof =
         std::make_shared<const Proof>(Proof{subnet.lanes.traffic, std::move(dependencies).bits()});
@@ -102,7 +106,7 @@ Verdict judge(const Subnet& subnet, std::span<const Destination> destinations,
 }
 
 bool differ_only_in_entries(const RoutedFabric& a, const RoutedFabric& b) {
-  return a.fabric == b.fabric && a.tables.sl2vl == b.tables.sl2vl &&
+  return a.has_fabric_of(b) && a.tables.sl2vl == b.tables.sl2vl &&
          a.tables.path_sls == b.tables.path_sls && a.tables.multicast == b.tables.multicast;
 }
 
@@ -111,7 +115,7 @@ bool differ_only_in_entries(const RoutedFabric& a, const RoutedFabric& b) {
 Verdict check(const Fabric& fabric, const SwitchGraph& graph, const Tables& tables,
               const Traffic& traffic, unsigned threads) {
   const Subnet subnet(fabric, graph, tables, traffic);
-  Verdict verdict = judge(subnet, subnet.destinations, {graph, subnet.channels}, threads);
+  Verdict verdict = judge(subnet, tables.multicast, subnet.destinations, {}, threads);
   find_witnesses(subnet.lanes, verdict.loop);
   return verdict;
 }
@@ -126,8 +130,7 @@ Verdict check_again(const RoutedFabric& routed, const Traffic& traffic, const Ro
         subnet.destinations, std::back_inserter(changed), [&](const Destination& to) {
           return !routed.tables.forwarding.agrees_on(to.lid, earlier.tables.forwarding);
         });
-    Verdict verdict =
-        judge(subnet, changed, {routed.graph, subnet.channels, proof->dependencies}, threads);
+    Verdict verdict = judge(subnet, {}, changed, proof->dependencies, threads);
     verdict.vls_used |= earlier_verdict.vls_used;
     // A loop may run through dependencies that are gone.
     if (verdict.sound()) return verdict;

@@ -35,7 +35,8 @@ std::optional<Channel> first_wanted(const DependencyGraph& dependencies, Channel
 }
 
 // The targets of the first back edges of a depth-first search.
-std::vector<Channel> channels_on_cycles(const DependencyGraph& dependencies) {
+std::vector<Channel> channels_on_cycles(const DependencyGraph& dependencies,
+                                        std::span<const std::uint64_t> acyclic) {
   ChannelSet seen = no_channels(dependencies);
   ChannelSet on_path = seen;
   std::vector<Channel> path;
@@ -51,6 +52,8 @@ std::vector<Channel> channels_on_cycles(const DependencyGraph& dependencies) {
   for (const Vl vl : seen.ids()) {
     if (dependencies.wanted_after(vl) == 0) continue;
     for (const LinkId link : dependencies.switch_graph().links.ids()) {
+      // A cycle must pass a dependency that is new.
+      if (!acyclic.empty() && !dependencies.has_grown({link, vl}, acyclic)) continue;
       for (enter({link, vl}); !path.empty();) {
         if (const auto next = first_wanted(dependencies, path.back(), seen, false)) {
           enter(*next);
@@ -90,9 +93,10 @@ std::vector<LoopStep> shortest_cycle_through(const DependencyGraph& dependencies
 
 }  // namespace
 
-std::vector<LoopStep> find_credit_loop(const DependencyGraph& dependencies) {
+std::vector<LoopStep> find_credit_loop(const DependencyGraph& dependencies,
+                                       std::span<const std::uint64_t> acyclic) {
   std::vector<LoopStep> shortest;
-  for (const Channel start : channels_on_cycles(dependencies)) {
+  for (const Channel start : channels_on_cycles(dependencies, acyclic)) {
     std::vector<LoopStep> cycle = shortest_cycle_through(dependencies, start);
     if (shortest.empty() || cycle.size() < shortest.size()) shortest = std::move(cycle);
   }

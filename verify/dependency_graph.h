@@ -17,11 +17,11 @@ class DependencyGraph {
  public:
   // `known` are the bits() of one with the same links and channels.
   DependencyGraph(const SwitchGraph& graph, const Channels& channels,
-                  std::vector<std::uint64_t> known = {})
+                  std::span<const std::uint64_t> known = {})
       : graph_(graph),
         channels_(channels),
         word_count_(link_words(graph)),
-        words_(std::move(known)) {
+        words_(known.begin(), known.end()) {
     std::size_t size = 0;
     for (const Vl held : IdRange<Vl>(0, raw(drop_vl))) {
       for_each_in<Vl>(wanted_after(held), [&](Vl wanted) {
@@ -57,6 +57,15 @@ class DependencyGraph {
   // The links on whose VL `wanted` the channel depends.
   std::span<const std::uint64_t> links_wanted(Channel held, Vl wanted) const {
     return {&words_[row(graph_.links[held.link].reverse, held.vl, wanted)], word_count_};
+  }
+  // Whether it depends on more than it does in these bits().
+  bool has_grown(Channel held, std::span<const std::uint64_t> known) const {
+    bool grown = false;
+    for_each_in<Vl>(wanted_after(held.vl), [&](Vl wanted) {
+      const std::size_t first = row(graph_.links[held.link].reverse, held.vl, wanted);
+      for (std::size_t i = first; i < first + word_count_; ++i) grown |= words_[i] != known[i];
+    });
+    return grown;
   }
 
  private:

@@ -72,16 +72,17 @@ class UpdateCheck {
   }
 
   UpdateVerdict run(const Proof* afterwards) {
-    DependencyGraph lasting(
-        graph_, subnet_.channels,
-        afterwards != nullptr ? afterwards->dependencies : std::vector<std::uint64_t>{});
+    std::span<const std::uint64_t> proved;
+    if (afterwards != nullptr) proved = afterwards->dependencies;
+    DependencyGraph lasting(graph_, subnet_.channels, proved);
     const std::size_t lasting_blocks = block_count(unchanged_);
     std::vector<Hazards> hazards(lasting_blocks + block_count(changed_));
     if (afterwards == nullptr) {
-      workers_.follow(unchanged_, lasting, [&](Worker& worker, std::size_t number) {
-        hazards[number].forwarding_loop = find_forwarding_loop(worker.block);
-        worker.flow.send(worker.block, nobody_, lasting);
-      });
+      workers_.follow(subnet_.lanes.tables.multicast, unchanged_, lasting,
+                      [&](Worker& worker, std::size_t number) {
+                        hazards[number].forwarding_loop = find_forwarding_loop(worker.block);
+                        worker.flow.send(worker.block, nobody_, lasting);
+                      });
       for (const Destination& to : unchanged_) {
         keep_lowest(hazards[0].forwarding_loop,
                     find_self_loop(to.lid, first_column(to.lid).data()));
@@ -100,7 +101,7 @@ class UpdateCheck {
       if (verdict.forwarding_loop) return verdict;
       for (const Hazards& one : hazards) keep_lowest(verdict.stranded, one.stranded);
       if (verdict.stranded) return verdict;
-      verdict.loop = find_credit_loop(dependencies);
+      verdict.loop = find_credit_loop(dependencies, proved);
       if (!verdict.loop.empty()) return verdict;
     }
     return {};

@@ -30,16 +30,16 @@ class Workers {
                 });
   }
 
-  // Sends all multicast, and calls work(worker, number) with each block of `destinations` loaded
+  // Sends along the trees, and calls work(worker, number) with each block of `destinations` loaded
   // from the forwarding tables.
   template <class Work>
-  void follow(std::span<const Destination> destinations, DependencyGraph& dependencies,
-              Work&& work) {
+  void follow(std::span<const MulticastTree> multicast, std::span<const Destination> destinations,
+              DependencyGraph& dependencies, Work&& work) {
     const Tables& tables = subnet_.lanes.tables;
-    const std::size_t trees = subnet_.lanes.traffic.with_multicast ? tables.multicast.size() : 0;
+    const std::size_t trees = subnet_.lanes.traffic.with_multicast ? multicast.size() : 0;
     share(trees + block_count(destinations), destinations.size(),
           [&](Worker& worker, std::size_t task) {
-            if (task < trees) return worker.flow.send(tables.multicast[task], dependencies);
+            if (task < trees) return worker.flow.send(multicast[task], dependencies);
             const std::span<const Destination> block = block_of(destinations, task - trees);
             std::vector<const PortNumber*> columns;
             columns.reserve(block.size());

@@ -159,8 +159,8 @@ void read_forwarding(Lines lines, const Cabling& cabling, RoutingDumps& dumps) {
     throw lines.error(
         1, "no switch has a table; expected the output of dump_fts or ibroute, or OpenSM's dump");
   }
-  if (!cabling.states_lmc) infer_lmc(dumps.fabric, tables.is_routed);
-  dumps.graph = SwitchGraph(dumps.fabric);
+  if (!cabling.states_lmc) infer_lmc(dumps.editable_fabric(), tables.is_routed);
+  dumps.renew_graph();
   note_doubts(tables, index, cabling, dumps);
   dumps.tables.forwarding = ForwardingTables(dumps.graph);
   for (const SwitchId id : dumps.graph.switches.ids()) {

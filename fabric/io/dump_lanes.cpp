@@ -112,7 +112,7 @@ class LanesReader {
   // Records that a later release may add are skipped.
   void read_record(std::string_view record, Scanner& line) {
     if (record == "vls") {
-      for (Port& port : dumps_.fabric.nodes[index_.node(lines_, line.hex())].ports) {
+      for (Port& port : dumps_.editable_fabric().nodes[index_.node(lines_, line.hex())].ports) {
         port.data_vls = static_cast<std::uint8_t>(
             lines_.expect(line.decimal(), "a port's VL count", limits::max_data_vls));
       }
@@ -187,7 +187,7 @@ class LanesReader {
       throw lines_.error("some switch's SL2VL tables are missing");
     }
     dumps_.tables.path_sls = std::move(sls_);
-    dumps_.graph = SwitchGraph(dumps_.fabric);  // its links hold VL counts too
+    dumps_.renew_graph();  // its links hold VL counts too
     set_group_sls();
   }
 

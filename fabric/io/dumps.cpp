@@ -36,10 +36,10 @@ void admit_every_vl(RoutingDumps& dumps) {
     for (const auto& row : sw.rows) any_high = any_high || std::ranges::any_of(row, is_high);
   }
   if (!any_high) return;
-  for (Node& node : dumps.fabric.nodes) {
+  for (Node& node : dumps.editable_fabric().nodes) {
     for (Port& port : node.ports) port.data_vls = limits::max_data_vls;
   }
-  dumps.graph = SwitchGraph(dumps.fabric);
+  dumps.renew_graph();
 }
 
 class FolderReader {

@@ -13,6 +13,10 @@ namespace osmlash {
 struct RoutingDumps : RoutedFabric {
   using RoutedFabric::RoutedFabric;
 
+  // Some files tell more of the fabric. Its graph follows only with renew_graph().
+  Fabric& editable_fabric() { return topology().fabric; }
+  void renew_graph() { topology().graph = SwitchGraph(fabric); }
+
   bool has_path_sls = false;             // else every path is on SL 0, or on unknown_sl
   bool has_sl2vl = false;                // else every SL is on VL 0
   bool has_multicast = false;            // else there are no trees

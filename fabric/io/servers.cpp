@@ -29,9 +29,15 @@ Placement::Absence absence(const JobsFile& file, const ListedJob& listed,
 }  // namespace
 
 Servers::Servers(const Fabric& fabric) {
-  for (const Endpoint& host : hosts_by_name(fabric, SwitchGraph(fabric))) {
-    const std::string server(server_of(fabric.nodes[host.port.node]));
-    ports_[server].push_back(fabric.port(host.port).guid);
+  const SwitchGraph graph(fabric);
+  std::unordered_map<std::string_view, std::vector<Endpoint>> adapters;
+  for (const Endpoint& end : graph.endpoints) {
+    if (end.is_host()) adapters[server_of(fabric.nodes[end.port.node])].push_back(end);
+  }
+  for (auto& [server, hosts] : adapters) {
+    sort_by_name(fabric, hosts);
+    std::vector<Guid>& ports = ports_[std::string(server)];
+    for (const Endpoint& host : hosts) ports.push_back(fabric.port(host.port).guid);
   }
 }
 

@@ -1,8 +1,8 @@
 // Finds the ports that the jobs of a jobs file run on.
 #pragma once
 
-#include <map>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "fabric/fabric.h"
@@ -36,7 +36,7 @@ class Servers {
   Placement place(const JobsFile& file) const;
 
  private:
-  std::map<std::string, std::vector<Guid>> ports_;
+  std::unordered_map<std::string, std::vector<Guid>> ports_;
 };
 
 }  // namespace osmlash

@@ -51,7 +51,7 @@ std::vector<PortRef> Maintenance::cables_to_avoid(const Fabric& fabric) {
 void Maintenance::after_routing(std::shared_ptr<const Plan> plan) {
   const std::lock_guard lock(mutex_);
   const bool is_first = std::exchange(plan_, plan) == nullptr;
-  if (is_first && plan->baseline) caretaker_.recall(plan->baseline->fabric);
+  if (is_first && plan->baseline) caretaker_.recall(*plan->baseline->fabric);
   const std::uint64_t moved = plan->diagnostics.transition.changes.moved;
   caretaker_.note_routing(plan->fabric, plan->graph, moved);
   log_remarks(fmt::format("; this sweep moves {} entries", moved));

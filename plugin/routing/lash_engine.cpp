@@ -165,7 +165,7 @@ class LashEngine final : public Feature {
 
   void make_next_plan(bool rebalance) {
     osm_subn_t& subnet = daemon_.osm.subn;
-    RoutedFabric seen(routable_fabric(daemon_.osm));
+    const RoutedFabric seen(routable_fabric(daemon_.osm));
     require_routable_size(seen.graph);
     PlanRequest request = current_request(daemon_);
     request.jobs = jobs_.jobs_in(seen.fabric);
@@ -182,15 +182,13 @@ class LashEngine final : public Feature {
     rebalance = rebalance || (plan != nullptr && options_need_rebalance(*plan, request));
 
     const HeldTables::Entries held = held_.entries(seen.graph);
-    keeper_.route(std::move(seen), request, held, rebalance,
-                  [&](const Plan& next, UpdateSchedule schedule) {
-                    // Only dumps and MultiPathRecords read them, so running traffic gets its
-                    // batches first.
-                    hops_are_due_ = !schedule.batches.empty();
-                    if (!hops_are_due_) publish_hops(subnet, next.graph, thread_count(request));
-                    schedule_.prepare(next, std::move(schedule),
-                                      held.forwarding ? &*held.forwarding : nullptr);
-                  });
+    keeper_.route(seen, request, held, rebalance, [&](const Plan& next, UpdateSchedule schedule) {
+      // Only dumps and MultiPathRecords read them, so running traffic gets its
+      // batches first.
+      hops_are_due_ = !schedule.batches.empty();
+      if (!hops_are_due_) publish_hops(subnet, next.graph, thread_count(request));
+      schedule_.prepare(next, std::move(schedule), held.forwarding ? &*held.forwarding : nullptr);
+    });
     held_.forget_answers();
   }
 

@@ -8,7 +8,7 @@
 
 namespace osmlash {
 
-void PlanKeeper::route(RoutedFabric seen, const PlanRequest& request,
+void PlanKeeper::route(const RoutedFabric& seen, const PlanRequest& request,
                        const HeldTables::Entries& held, bool rebalance, const Apply& apply) {
   if (!trusted_) {
     sent_ = nullptr;
@@ -29,7 +29,7 @@ void PlanKeeper::route(RoutedFabric seen, const PlanRequest& request,
     if (past.baseline && past.held != nullptr) past.phase = phase_ = Phase::Running;
   }
 
-  std::shared_ptr<const Plan> plan = update(std::move(seen), request, past, apply);
+  std::shared_ptr<const Plan> plan = update(seen, request, past, apply);
   const std::shared_ptr<const Plan> before = std::exchange(plan_, std::move(plan));
   trusted_ = true;
   if (plan_->diagnostics.outgrew_baseline) {

@@ -20,7 +20,7 @@ class PlanKeeper {
   std::shared_ptr<const Plan> share() const { return plan_; }
 
   // Makes the next plan and applies it, or throws and keeps the old one. The caller holds the lock.
-  void route(RoutedFabric seen, const PlanRequest& request, const HeldTables::Entries& held,
+  void route(const RoutedFabric& seen, const PlanRequest& request, const HeldTables::Entries& held,
              bool rebalance, const Apply& apply);
   // The current plan's schedule has been carried out. Returns whether the escape trees are new.
   bool note_sent();

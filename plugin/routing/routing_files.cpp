@@ -64,7 +64,7 @@ StoredRouting load_baseline(const Daemon& daemon, const Fabric& fabric,
   for (const auto& [time, file] : routing_files_in(daemon.cache_dir())) {
     try {
       Baseline stored = read_baseline(file);
-      if (share_a_switch(stored.fabric, fabric)) {
+      if (share_a_switch(*stored.fabric, fabric)) {
         newest = std::make_shared<const Baseline>(std::move(stored));
         source = file;
       } else if (file == own_routing_file(daemon)) {

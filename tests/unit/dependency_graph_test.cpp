@@ -16,9 +16,10 @@ Dependencies recorded_dependencies(const verify::Subnet& subnet, unsigned thread
   const SwitchGraph& graph = subnet.graph;
   verify::DependencyGraph recorded(graph, subnet.channels);
   verify::Workers(subnet, threads)
-      .follow(subnet.destinations, recorded, [&](verify::Worker& worker, std::size_t) {
-        worker.flow.send(worker.block, worker.block.undelivered(), recorded);
-      });
+      .follow(subnet.lanes.tables.multicast, subnet.destinations, recorded,
+              [&](verify::Worker& worker, std::size_t) {
+                worker.flow.send(worker.block, worker.block.undelivered(), recorded);
+              });
   Dependencies all;
   const auto add = [&](verify::Channel held, Vl vl) {
     const auto words = recorded.links_wanted(held, vl);
