@@ -12,8 +12,14 @@ namespace {
 // At first those of running jobs are the ones that are not movable.
 std::vector<RingFlow> ring_flows(const Plan& plan, const Plan* previous) {
   std::unordered_map<Guid, const Endpoint*> hosts;
+  for (const Job& job : plan.request.jobs) {
+    for (const std::vector<Guid>& rail : job.rails) {
+      for (const Guid port : rail) hosts.emplace(port, nullptr);
+    }
+  }
   for (const Endpoint& end : plan.graph.endpoints) {
-    if (end.is_host()) hosts.emplace(plan.fabric.port(end.port).guid, &end);
+    const auto wanted = hosts.find(plan.fabric.port(end.port).guid);
+    if (wanted != hosts.end() && end.is_host()) wanted->second = &end;
   }
   std::set<Job> running;
   if (previous != nullptr)
@@ -24,7 +30,7 @@ std::vector<RingFlow> ring_flows(const Plan& plan, const Plan* previous) {
     for (const std::vector<Guid>& rail : job.rails) {
       std::vector<const Endpoint*> ring;
       for (const Guid port : rail) {
-        if (const auto host = hosts.find(port); host != hosts.end()) ring.push_back(host->second);
+        if (const Endpoint* host = hosts.at(port)) ring.push_back(host);
       }
       for (std::size_t i = 0; i < ring.size(); ++i) {
         const Endpoint& to = *ring[(i + 1) % ring.size()];

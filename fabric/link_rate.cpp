@@ -4,8 +4,6 @@
 #include <array>
 #include <cstdlib>
 
-#include "fabric/mad_fields.h"
-
 namespace osmlash {
 namespace {
 
@@ -53,14 +51,10 @@ std::uint8_t width_of_mask(unsigned mask) {
   return Port{}.width;
 }
 
-void read_link_rate(const void* port_info, const void* capabilities, Port& port) {
-  constexpr unsigned has_extended_speeds = 1U << 14;
-  const unsigned mask = capabilities != nullptr ? field_of(capabilities, IB_PORT_CAPMASK_F) : 0;
-  const unsigned speed = field_of(port_info, IB_PORT_LINK_SPEED_ACTIVE_F);
-  const unsigned extended = field_of(port_info, IB_PORT_LINK_SPEED_EXT_ACTIVE_F);
-  port.width = width_of_mask(field_of(port_info, IB_PORT_LINK_WIDTH_ACTIVE_F));
-  port.mbps =
-      port.width * lane_mbps_of_masks(speed, (mask & has_extended_speeds) != 0 ? extended : 0);
+void set_link_rate(Port& port, const ActiveLink& link) {
+  port.width = width_of_mask(link.width);
+  port.mbps = port.width *
+              lane_mbps_of_masks(link.speed, link.has_extended_speeds ? link.extended_speed : 0);
 }
 
 std::string_view speed_name_of(const Port& port) {

@@ -23,9 +23,14 @@ std::string_view speed_name_of(const Port& port);
 std::uint32_t lane_mbps_of_masks(unsigned speed, unsigned extended_speed);
 std::uint8_t width_of_mask(unsigned mask);
 
-// Sets the width and rate from a PortInfo. `capabilities` is the PortInfo, if any, that has the
-// port's capability mask: on a switch, that of port 0.
-void read_link_rate(const void* port_info, const void* capabilities, Port& port);
+// Masks from a PortInfo.
+struct ActiveLink {
+  unsigned width;
+  unsigned speed;
+  unsigned extended_speed;
+  bool has_extended_speeds;  // on a switch, only port 0's capability mask tells
+};
+void set_link_rate(Port& port, const ActiveLink& link);
 
 constexpr bool is_link_width(std::uint64_t lanes) {
   return lanes == 1 || lanes == 2 || lanes == 4 || lanes == 8 || lanes == 12;

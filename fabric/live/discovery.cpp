@@ -17,6 +17,7 @@ namespace {
 
 constexpr unsigned state_down = 1;
 constexpr unsigned state_active = 4;
+constexpr unsigned has_extended_speeds = 1U << 14;
 
 NodeAccess access_to(const ibnd_node_t& node) {
   // A switch that does not implement MulticastFDBTop reports 0.
@@ -26,6 +27,14 @@ NodeAccess access_to(const ibnd_node_t& node) {
           std::min(field_of(node.switchinfo, IB_SW_MCAST_FDB_CAP_F),
                    highest_mlid - limits::max_unicast_lid),
           field_of(node.info, IB_NODE_PARTITION_CAP_F)};
+}
+
+ActiveLink active_link(const ibnd_port_t& port, const ibnd_port_t* capable) {
+  return {field_of(port.info, IB_PORT_LINK_WIDTH_ACTIVE_F),
+          field_of(port.info, IB_PORT_LINK_SPEED_ACTIVE_F),
+          field_of(port.info, IB_PORT_LINK_SPEED_EXT_ACTIVE_F),
+          capable != nullptr &&
+              (field_of(capable->info, IB_PORT_CAPMASK_F) & has_extended_speeds) != 0};
 }
 
 NodeId add_node(Fabric& fabric, const ibnd_node_t& node) {
@@ -38,7 +47,7 @@ NodeId add_node(Fabric& fabric, const ibnd_node_t& node) {
     if (found == nullptr) continue;
     Port& port = fabric.port({id, number});
     const ibnd_port_t* capable = node.type == IB_NODE_SWITCH ? node.ports[0] : found;
-    read_link_rate(found->info, capable != nullptr ? capable->info : nullptr, port);
+    set_link_rate(port, active_link(*found, capable));
     port.data_vls = data_vls_of_code(field_of(found->info, IB_PORT_OPER_VLS_F));
     if (node.type == IB_NODE_SWITCH && number != PortNumber{0}) continue;
     port.guid = Guid{found->guid};

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "plugin/maintenance/drain_check.h"
-#include "plugin/routing/routable_fabric.h"
 
 namespace osmlash {
 
@@ -36,14 +35,14 @@ bool Maintenance::take_rebalance() {
   return rebalance_ <= taken_ && std::exchange(rebalance_, 0) != 0;
 }
 
-std::vector<PortRef> Maintenance::cables_to_avoid(const Fabric& fabric) {
+std::vector<PortRef> Maintenance::cables_to_avoid(const Fabric& fabric,
+                                                  std::span<const PortRef> unhealthy) {
   const std::lock_guard lock(mutex_);
   if (std::exchange(discovered_, false)) {
     caretaker_.observe(fabric, Caretaker::Time::clock::now(), daemon_.options.flap_hold);
   }
-  osm_subn_t& subnet = daemon_.osm.subn;
-  std::vector<PortRef> avoided = caretaker_.decide(fabric, unhealthy_ports(subnet, fabric),
-                                                   Guid{cl_ntoh64(subnet.sm_port_guid)});
+  std::vector<PortRef> avoided =
+      caretaker_.decide(fabric, unhealthy, Guid{cl_ntoh64(daemon_.osm.subn.sm_port_guid)});
   next_release_ = caretaker_.next_release();
   return avoided;
 }

@@ -33,7 +33,7 @@ class Maintenance {
   // For the engine, in this order. The first and the last run without the subnet's lock.
   void after_discovery();
   bool take_rebalance();
-  std::vector<PortRef> cables_to_avoid(const Fabric& fabric);
+  std::vector<PortRef> cables_to_avoid(const Fabric& fabric, std::span<const PortRef> unhealthy);
   void after_routing(std::shared_ptr<const Plan> plan);
   void after_tables();
   void after_sweep(bool is_ours, std::vector<std::string> problems);

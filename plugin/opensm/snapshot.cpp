@@ -57,6 +57,7 @@ Snapshot take_snapshot(osm_opensm_t& osm) {
   Snapshot snapshot;
   Fabric& fabric = snapshot.fabric;
   std::unordered_map<const osm_node_t*, NodeId> id_of;
+  id_of.reserve(cl_qmap_count(&osm.subn.node_guid_tbl));
   for (osm_node_t* node : items_of<osm_node_t>(osm.subn.node_guid_tbl)) {
     // A switch that never answered SwitchInfo has no tables to fill.
     if (node->node_info.node_type == IB_NODE_TYPE_SWITCH && node->sw == nullptr) continue;
@@ -75,11 +76,17 @@ Snapshot take_snapshot(osm_opensm_t& osm) {
       const ib_port_info_t& info = physp->port_info;
       Port& port = node.ports[number];
       if (!node.is_switch() || physp == management) copy_address(osm.subn, *physp, port);
-      read_link_rate(&info, management != nullptr ? &management->port_info : &info, port);
+      const ib_net32_t capabilities =
+          (management != nullptr ? management->port_info : info).capability_mask;
+      set_link_rate(port, {info.link_width_active, ib_port_info_get_link_speed_active(&info),
+                           ib_port_info_get_link_speed_ext_active(&info),
+                           (capabilities & IB_PORT_CAP_HAS_EXT_SPEEDS) != 0});
       port.data_vls = data_vls_of(*physp, osm.subn.opt.max_op_vls);
       port.mtu = mtu_of(info);
 
       if (number != PortNumber{0}) port.peer = peer_of(*physp, fabric, id_of);
+      if (port.peer && osm_physp_is_healthy(physp) == FALSE)
+        snapshot.unhealthy.push_back({id, number});
     }
   }
   return snapshot;

@@ -10,6 +10,7 @@ namespace osmlash {
 struct Snapshot {
   Fabric fabric;
   IdVector<NodeId, osm_node_t*> nodes;  // valid only while the subnet's lock is held
+  std::vector<PortRef> unhealthy;       // cabled ports that OpenSM has marked after repeated traps
 
   osm_physp_t* physp(PortRef at) const {
     return osm_node_get_physp_ptr(nodes[at.node], raw(at.port));

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/limits.h"
+#include "fabric/switch_tables.h"
 #include "plugin/routing/publish.h"
 
 namespace osmlash {
@@ -14,23 +15,6 @@ bool carries_traffic(const osm_switch_t& sw) {
     if (is_active(sw, port)) return true;
   }
   return false;
-}
-
-// Turns the tables from switch by switch to LID by LID, a cache line of each at a time.
-ForwardingTables by_lid(const SwitchGraph& graph,
-                        std::span<const std::span<const std::uint8_t>> rows) {
-  ForwardingTables tables(graph);
-  for (std::size_t first = 0; first < graph.lid_limit; first += IB_SMP_DATA_SIZE) {
-    PortNumber* const entries = tables.toward(static_cast<Lid>(first)).data();
-    for (std::size_t sw = 0; sw < rows.size(); ++sw) {
-      const std::size_t limit =
-          std::min({first + IB_SMP_DATA_SIZE, graph.lid_limit, rows[sw].size()});
-      for (std::size_t lid = first; lid < limit; ++lid) {
-        entries[(lid - first) * rows.size() + sw] = PortNumber{rows[sw][lid]};
-      }
-    }
-  }
-  return tables;
 }
 
 void drop_idle_entries(const SwitchGraph& graph, const IdVector<SwitchId, osm_switch_t*>& switches,
@@ -118,7 +102,7 @@ HeldTables::Entries HeldTables::entries(const SwitchGraph& graph) const {
     held.all_read = held.all_read && !unreadable_.contains(graph.switches[id].guid);
   }
   if (std::ranges::all_of(rows, [](auto row) { return row.empty(); })) return held;
-  held.forwarding = by_lid(graph, rows);
+  held.forwarding = from_switch_tables(graph, rows);
   drop_idle_entries(graph, switches, *held.forwarding);
   return held;
 }

@@ -165,11 +165,12 @@ class LashEngine final : public Feature {
 
   void make_next_plan(bool rebalance) {
     osm_subn_t& subnet = daemon_.osm.subn;
-    const RoutedFabric seen(routable_fabric(daemon_.osm));
+    Snapshot snapshot = routable_snapshot(daemon_.osm);
+    const RoutedFabric seen(std::move(snapshot.fabric));
     require_routable_size(seen.graph);
     PlanRequest request = current_request(daemon_);
     request.jobs = jobs_.jobs_in(seen.fabric);
-    request.avoided = maintenance_.cables_to_avoid(seen.fabric);
+    request.avoided = maintenance_.cables_to_avoid(seen.fabric, snapshot.unhealthy);
     if (std::vector<PortRef> suspects = schedule_.stuck_cables(seen); !suspects.empty()) {
       suspects.insert(suspects.end(), request.avoided.begin(), request.avoided.end());
       request.avoided = avoidable_cables(seen.fabric, suspects);

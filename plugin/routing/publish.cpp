@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "base/parallel.h"
+#include "fabric/switch_tables.h"
 
 namespace osmlash {
 namespace {
@@ -80,26 +81,13 @@ void publish_hops(osm_subn_t& subnet, const SwitchGraph& graph, unsigned threads
               });
 }
 
-// Turns the tables from LID by LID to switch by switch, a cache line of each at a time.
 void publish_forwarding(osm_subn_t& subnet, const SwitchGraph& graph,
                         const ForwardingTables& forwarding, unsigned threads) {
-  constexpr std::size_t block = 64;
-  const auto switches = find_switches(subnet, graph);
-  const std::size_t count = switches.size();
-  const std::size_t blocks = (forwarding.lid_limit() + block - 1) / block;
-  share_tasks(blocks, threads_worth(count * forwarding.lid_limit() / 4, threads),
-              [&](std::size_t, std::size_t task) {
-                const std::size_t first = task * block;
-                const PortNumber* const entries = forwarding.toward(static_cast<Lid>(first)).data();
-                for (const SwitchId id : switches.ids()) {
-                  const std::size_t limit =
-                      std::min<std::size_t>({first + block, forwarding.lid_limit(),
-                                             switches[id]->max_lid_ho + std::size_t{1}});
-                  std::uint8_t* const table = switches[id]->new_lft;
-                  for (std::size_t lid = first; lid < limit; ++lid)
-                    table[lid] = raw(entries[(lid - first) * count + raw(id)]);
-                }
-              });
+  std::vector<std::span<std::uint8_t>> tables;
+  for (osm_switch_t* sw : find_switches(subnet, graph))
+    tables.emplace_back(sw->new_lft, sw->max_lid_ho + std::size_t{1});
+  to_switch_tables(forwarding, tables,
+                   threads_worth(tables.size() * forwarding.lid_limit() / 8, threads));
 }
 
 void restore_tables(osm_subn_t& subnet, const Plan& last) {
