@@ -128,6 +128,34 @@ TEST(UpdateChecker, AgreesWithASearchOverAllMixes) {
               testing::Each(testing::Gt(10U)));
 }
 
+TEST(UpdateChecker, AProofOfTheLastTablesChangesNoVerdict) {
+  unsigned sound = 0, unsound = 0;
+  for (unsigned seed = 0; seed < 3000; ++seed) {
+    const auto& [fabric, graph, last, traffic] = RandomTables(seed);
+    const Verdict verdict = check(fabric, graph, last, traffic);
+    // Entries may circle where nobody sends, which only a check without the proof holds against
+    // them.
+    if (!verdict.sound() ||
+        !check_update(fabric, graph, last, std::vector<Batch>(1), traffic).sound())
+      continue;
+    // Backwards from the sound tables, so that each batch undoes a random one.
+    Tables first = last;
+    std::vector<Batch> batches = random_batches(graph, seed);
+    for (Batch& batch : batches) {
+      for (EntryWrite& write : batch)
+        std::swap(write.port, first.forwarding.at(write.at, write.lid));
+    }
+    std::ranges::reverse(batches);
+    const UpdateVerdict truth = check_update(fabric, graph, first, batches, traffic);
+    ASSERT_EQ(
+        check_update(fabric, graph, first, batches, traffic, 1, verdict.proof.get()).unsafe_batch,
+        truth.unsafe_batch)
+        << seed;
+    ++(truth.sound() ? sound : unsound);
+  }
+  EXPECT_GT(std::min(sound, unsound), 20U);
+}
+
 constexpr PortNumber to_next{1};
 constexpr PortNumber to_previous{2};
 
@@ -186,6 +214,25 @@ TEST(UpdateChecker, FindsACreditLoopOfOldAndNewEntriesTogether) {
   ASSERT_EQ(lines.size(), 6U);
   EXPECT_THAT(lines[0], HasSubstr("batch 2 "));
   EXPECT_THAT(lines[1], HasSubstr("credit loop of 4 links"));
+}
+
+// Each set of tables is checked from the proof of the one before, as happens when jobs change.
+TEST(UpdateChecker, ALoopIsFoundThoughAllButOneOfItsTurnsWereProvedBefore) {
+  const OpenRing ring(4);
+  RoutedFabric sound(ring.fabric);
+  sound.tables = ring.tables;
+  sound.tables.forwarding.at(SwitchId{3}, Lid{2}) = to_next;
+  sound.tables.forwarding.at(SwitchId{3}, Lid{1}) = to_next;
+  const Verdict proved = check(sound.fabric, sound.graph, sound.tables, {});
+  ASSERT_TRUE(proved.sound());
+
+  RoutedFabric looping = sound;
+  looping.tables.forwarding.at(SwitchId{2}, Lid{1}) = to_next;
+  EXPECT_EQ(check_again(looping, {}, sound, proved).loop.size(), 4U);
+  const std::vector<Batch> mend{{{SwitchId{2}, Lid{1}, to_previous}}};
+  EXPECT_EQ(check_update(ring.fabric, ring.graph, looping.tables, mend, {}, 1, proved.proof.get())
+                .loop.size(),
+            4U);
 }
 
 TEST(UpdateChecker, GivesTheSameVerdictOnSeveralThreads) {
