@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <new>
 #include <set>
 #include <stdexcept>
@@ -15,6 +16,14 @@ namespace {
 
 std::uint8_t hop_count(unsigned hops) {
   return static_cast<std::uint8_t>(std::min<unsigned>(hops, OSM_NO_PATH - 1));
+}
+
+// OpenSM wants each row allocated by itself, and glibc enlarges a thread's heap by a system call
+// for each page. After one large block, the small ones find room.
+void make_room_on_heap(std::size_t bytes) {
+  constexpr std::size_t below_mmap_threshold = 120 << 10;
+  void* const volatile block = std::malloc(std::min(bytes, below_mmap_threshold));
+  std::free(block);
 }
 
 struct Membership {
@@ -58,6 +67,7 @@ void publish_hops(osm_subn_t& subnet, const SwitchGraph& graph, unsigned threads
                 const auto id = static_cast<SwitchId>(task);
                 osm_switch_t* sw = switches[id];
                 if (sw == nullptr || sw->num_ports < graph.switches[id].link_at.size()) return;
+                make_room_on_heap(targets.size() * (sw->num_ports + 2 * sizeof(void*)));
                 const auto own = network.distances.from(id);
                 // Distances are the same both ways, so each neighbour's row has its hops to every
                 // target.
