@@ -8,6 +8,8 @@
 
 #include <array>
 #include <cerrno>
+#include <cstddef>
+#include <random>
 #include <system_error>
 
 #include "base/limits.h"
@@ -17,25 +19,37 @@ namespace {
 
 using Deadline = std::chrono::steady_clock::time_point;
 
+constexpr std::size_t key_length = 16;
+
 [[noreturn]] void fail(const std::filesystem::path& path, int code = errno) {
   throw std::system_error(code == EAGAIN ? ETIMEDOUT : code, std::generic_category(),
                           path.string());
 }
 
-// Calls bind or connect, and gives errno or 0. An address holds only 107 bytes, so a longer path
-// goes through a descriptor of its folder.
+// Calls bind or connect, and gives errno or 0. The address has the file's identity besides its
+// text, so that a copy of the file leads nowhere.
 template <class Call>
 int call_with_address(Call call, const Descriptor& socket, const std::filesystem::path& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC));
+  struct stat identity {};
+  std::array<char, key_length> key{};
+  if (file.get() < 0 || fstat(file.get(), &identity) != 0 ||
+      read(file.get(), key.data(), key.size()) < 0)
+    return errno;
+  const std::string name = fmt::format("osmlash/{}/{}/{}", identity.st_dev, identity.st_ino,
+                                       std::string_view(key.data(), key.size()));
   sockaddr_un address{AF_UNIX, {}};
-  const Descriptor folder(open(path.parent_path().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-  if (folder.get() < 0) return errno;
-  const std::string name =
-      path.native().size() < sizeof address.sun_path
-          ? path.native()
-          : fmt::format("/proc/self/fd/{}/{}", folder.get(), path.filename().native());
-  name.copy(address.sun_path, sizeof address.sun_path - 1);
-  const int result = call(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address);
-  return result == 0 ? 0 : errno;
+  name.copy(address.sun_path + 1, sizeof address.sun_path - 1);
+  const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + name.size());
+  return call(socket.get(), reinterpret_cast<sockaddr*>(&address), size) == 0 ? 0 : errno;
+}
+
+// Nobody can guess it, and so take the address first.
+void write_key(const std::filesystem::path& path) {
+  std::random_device random;
+  const std::string key = fmt::format("{:08x}{:08x}\n", random(), random());
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  if (file.get() < 0 || write(file.get(), key.data(), key.size()) != std::ssize(key)) fail(path);
 }
 
 Descriptor new_socket(int flags = 0) {
@@ -103,9 +117,9 @@ class Connection {
 Descriptor listen_at(const std::filesystem::path& path) {
   if (const int code = knock(path); code == 0 || code == EAGAIN) fail(path, EADDRINUSE);
   unlink(path.c_str());
+  write_key(path);
   Descriptor listener = new_socket();
-  // The file takes its mode from the socket, so it is never open to others.
-  if (listener.get() < 0 || fchmod(listener.get(), 0600) != 0) fail(path);
+  if (listener.get() < 0) fail(path);
   if (const int code = call_with_address(bind, listener, path)) fail(path, code);
   if (listen(listener.get(), SOMAXCONN) != 0) fail(path);
   return listener;

@@ -1,4 +1,7 @@
 // One question and one answer over a Unix socket, between processes of one user or root.
+//
+// The socket is abstract, and a plain file at the given path leads to it. A socket file would make
+// tools fail that copy the folder, to a standby or a backup.
 #pragma once
 
 #include <atomic>
@@ -22,7 +25,7 @@ class SocketServer {
   // Takes the place of a file that a dead process left, but not of a socket that someone serves.
   // Throws std::system_error.
   SocketServer(std::filesystem::path path, Answer answer);
-  // Waits for an answer that is under way, and removes the socket.
+  // Waits for an answer that is under way, and removes the file.
   ~SocketServer();
   SocketServer(const SocketServer&) = delete;
   SocketServer& operator=(const SocketServer&) = delete;

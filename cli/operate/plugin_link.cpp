@@ -47,7 +47,7 @@ PluginLink::PluginLink(const Arguments& arguments)
   std::filesystem::path chosen;
   bool has_standby = false;
   for (const std::filesystem::path& file :
-       instance_files(arguments.cache_dir, "osmlash", ".sock")) {
+       instance_files(arguments.cache_dir, "osmlash", ".control")) {
     const std::string name = file.stem();
     const std::size_t dash = name.find('-');
     if (dash != std::string::npos && !is_chosen(arguments, name.substr(dash + 1))) continue;

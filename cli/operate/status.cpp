@@ -33,7 +33,7 @@ bool process_is_gone(const std::filesystem::path& status_file, const Message& st
   gethostname(host.data(), HOST_NAME_MAX);
   const std::string suffix = status_file.stem().string().substr(sizeof "osmlash-status" - 1);
   return status.value("host", "") == host.data() &&
-         is_abandoned_socket(status_file.parent_path() / ("osmlash" + suffix + ".sock"));
+         is_abandoned_socket(status_file.parent_path() / ("osmlash" + suffix + ".control"));
 }
 
 std::string word(const Message& object, const char* field) {

@@ -193,7 +193,7 @@ class Control {
 
 std::unique_ptr<SocketServer> make_control(const Daemon& daemon, Maintenance& maintenance) {
   try {
-    return std::make_unique<SocketServer>(absolute(daemon.cache_file("osmlash.sock")),
+    return std::make_unique<SocketServer>(absolute(daemon.cache_file("osmlash.control")),
                                           Control(daemon, maintenance));
   } catch (const std::system_error& problem) {
     daemon.warn(std::string("the osmlash command cannot reach this opensm: ") + problem.what());

@@ -1,5 +1,8 @@
 """osmlash rebalance, the socket behind it, and options that change while opensm runs."""
+import contextlib
 import json
+import os
+import shutil
 import socket
 import stat
 from concurrent.futures import ThreadPoolExecutor
@@ -38,7 +41,7 @@ def test_a_dry_run_tells_what_the_rebalance_then_does(simulate: Simulate) -> Non
 
 
 def test_the_command_reaches_the_right_opensm(simulate: Simulate, tmp_path: Path) -> None:
-    cache = tmp_path / ("long" * 30)  # more than a socket's address holds
+    cache = tmp_path / "cache"
     first, second = start(simulate(ring(3)), cache), start(simulate(elsewhere(ring(4))), cache)
     unclear = run("rebalance", "--cache-dir", cache)
     assert unclear.returncode == 2 and f"--guid {OTHER_PORT}" in unclear.stderr
@@ -65,10 +68,14 @@ def test_only_a_master_that_routes_takes_commands(simulate: Simulate) -> None:
     assert "no opensm with the plugin" in osmlash(standby, "rebalance", code=2)
 
 
+def address_of(file: Path) -> str:
+    return f"\0osmlash/{file.stat().st_dev}/{file.stat().st_ino}/{file.read_text().strip()}"
+
+
 def ask(question: bytes, reads: bool = True) -> Any:
     """Of the opensm whose folder is the working one."""
     with socket.socket(socket.AF_UNIX) as caller:
-        caller.connect("osmlash.sock")
+        caller.connect(address_of(Path("osmlash.control")))
         caller.sendall(question)
         caller.shutdown(socket.SHUT_WR)
         return json.loads(caller.makefile().read()) if reads else None
@@ -78,11 +85,36 @@ def test_the_socket_is_private_and_outlasts_bad_callers(simulate: Simulate,
                                                         monkeypatch: pytest.MonkeyPatch) -> None:
     sm = simulate(ring(3)).opensm("-R", "lash")
     monkeypatch.chdir(sm.folder)
-    assert stat.S_IMODE(Path("osmlash.sock").stat().st_mode) == 0o600
+    assert stat.S_IMODE(Path("osmlash.control").stat().st_mode) == 0o600
     for question in (b"\xff", b"[]", b'{"command": "fly"}', b'{"command": "drain", "places": 3}'):
         ask(question, reads=False)
         assert "error" in ask(question)
     osmlash(sm, "rebalance")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
+def test_another_user_gets_no_answer(simulate: Simulate) -> None:
+    sm = simulate(ring(3)).opensm("-R", "lash")
+    address = address_of(sm.folder / "osmlash.control")
+    with socket.socket(socket.AF_UNIX) as caller:
+        os.seteuid(65534)
+        try:
+            caller.connect(address)
+        finally:
+            os.seteuid(0)
+        with contextlib.suppress(ConnectionError):
+            caller.sendall(b'{"command": "hello"}')
+            caller.shutdown(socket.SHUT_WR)
+            assert caller.recv(1) == b""
+    osmlash(sm, "rebalance")
+
+
+def test_a_copy_of_the_cache_folder_leads_to_no_opensm(simulate: Simulate, tmp_path: Path) -> None:
+    start(simulate(ring(3)), tmp_path / "cache")
+    copy = shutil.copytree(tmp_path / "cache", tmp_path / "copy")
+    assert "no opensm with the plugin" in run("rebalance", "--cache-dir", copy).stderr
+    start(simulate(ring(3)), copy)
+    assert run("rebalance", "--cache-dir", copy).returncode == 0
 
 
 @pytest.mark.races
