@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from lab.opensm import PROGRAM
 from simulator import BUILD, BUILD_DIR, ROOT
 
 
@@ -38,8 +39,9 @@ def words_of(text: str) -> set[str]:
 
 @pytest.mark.skipif(bool(BUILD.runtimes), reason="sanitizer suppressions are not installed")
 def test_the_installed_demo_runs(prefix: Path) -> None:
+    environment = {"PATH": os.defpath, "OSMLASH_OPENSM": PROGRAM}
     result = subprocess.run([prefix / "bin/osmlash-demo", "ring:5 hosts=1"], cwd="/", text=True,
-                            env={"PATH": os.defpath}, check=True, stdout=subprocess.PIPE)
+                            env=environment, check=True, stdout=subprocess.PIPE)
     assert "osmlash: routed 5 switches and 5 hosts" in result.stdout
 
 
