@@ -41,7 +41,7 @@ def test_a_dry_run_tells_what_the_rebalance_then_does(simulate: Simulate) -> Non
 
 
 def test_the_command_reaches_the_right_opensm(simulate: Simulate, tmp_path: Path) -> None:
-    cache = tmp_path / "cache"
+    cache = tmp_path / ("long" * 30)  # more than a socket's address holds
     first, second = start(simulate(ring(3)), cache), start(simulate(elsewhere(ring(4))), cache)
     unclear = run("rebalance", "--cache-dir", cache)
     assert unclear.returncode == 2 and f"--guid {OTHER_PORT}" in unclear.stderr
