@@ -15,8 +15,6 @@ inline constexpr unsigned max_port = 254;
 inline constexpr unsigned max_data_vls = 15;
 inline constexpr unsigned max_switches = 10'000;
 inline constexpr unsigned max_layers = 8;
-inline constexpr double any_sl_max_stretch = 1.01;
-inline constexpr double shared_escape_tree_max_stretch = 1.02;
 inline constexpr std::uint64_t search_steps_per_pass = 200'000'000;
 inline constexpr unsigned default_max_threads = 4;
 inline constexpr unsigned max_threads = 64;
@@ -106,10 +104,6 @@ inline constexpr std::array all{
     Entry("max_data_vls", max_data_vls, "the highest and the default value of osmlash.max_vls"),
     Entry("max_switches", max_switches, "a subnet with more switches is not routed"),
     Entry("max_layers", max_layers, "the most SLs that a path-sl routing uses"),
-    Entry("any_sl_max_stretch", any_sl_max_stretch,
-          "clients=auto keeps any-sl up to this mean path length over the shortest"),
-    Entry("shared_backbone_max_stretch", shared_escape_tree_max_stretch,
-          "clients=auto accepts this path length for path-sl layers that are cheap to repair"),
     Entry("search_steps_per_pass", search_steps_per_pass,
           "links that one routing pass may visit in cycle searches, beyond four times its size"),
     Entry("default_max_threads", default_max_threads,

@@ -12,7 +12,7 @@
 namespace osmlash {
 namespace {
 
-constexpr std::array<std::string_view, 3> client_names{"auto", "any-sl", "path-sl"};
+constexpr std::array<std::string_view, 2> client_names{"any-sl", "path-sl"};
 constexpr std::array<std::string_view, 3> partition_names{"repair", "warn", "off"};
 constexpr std::array<std::string_view, 2> switch_names{"off", "on"};
 

@@ -12,7 +12,7 @@
 
 namespace osmlash {
 
-enum class Clients : std::uint8_t { Auto, AnySl, PathSl };
+enum class Clients : std::uint8_t { AnySl, PathSl };
 enum class PartitionPolicy : std::uint8_t { Repair, Warn, Off };
 
 struct Options {

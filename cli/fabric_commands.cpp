@@ -62,15 +62,15 @@ void add_report_options(CLI::App& command, RoutingArguments& arguments, const ch
       ->type_name("FILE");
   add_name_map_option(command, arguments.source);
   const auto choose = [&arguments](const std::string& word) {
-    for (const Clients clients : {Clients::Auto, Clients::AnySl, Clients::PathSl}) {
+    for (const Clients clients : {Clients::AnySl, Clients::PathSl}) {
       if (word != name_of(clients)) continue;
       arguments.request.clients = clients;
       return;
     }
-    throw CLI::ValidationError("--clients", word + " is none of auto, any-sl, path-sl");
+    throw CLI::ValidationError("--clients", word + " is neither any-sl nor path-sl");
   };
   command.add_option_function<std::string>("--clients", choose, clients_help)
-      ->type_name("auto|any-sl|path-sl");
+      ->type_name("any-sl|path-sl");
   command.add_option("--threads", arguments.request.threads, "Threads to use (default: by cores)")
       ->check(CLI::Range(1U, limits::max_threads).description(""))
       ->type_name("N");

@@ -6,7 +6,7 @@ _osmlash() {
   if ((COMP_CWORD == 1)); then
     choices="--help --version $("$program" --help | sed -n '/^Subcommands:/,/^$/s/^  \([a-z][a-z-]*\).*/\1/p')"
   elif [[ $previous == --clients ]]; then
-    choices="auto any-sl path-sl"
+    choices="any-sl path-sl"
   elif [[ $previous == --dat ]]; then
     choices="1.2 2.0"
   elif [[ $previous == --ca ]]; then

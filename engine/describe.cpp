@@ -64,12 +64,8 @@ std::vector<std::string> warnings_of(const Plan& plan) {
                     plan.request.first_vl, budget.operated, budget.first));
   }
   if (plan.layer_count == 1 || plan.request.clients == Clients::PathSl) return warnings;
-  warnings.push_back(
-      (plan.request.clients
-           ? fmt::format("any-sl would lengthen paths by over {:.0f}%, so routing uses path-sl",
-                         (limits::any_sl_max_stretch - 1) * 100)
-           : "the default is now any-sl, but the stored path-sl routing stays until the next "
-             "rebalance") +
+  warnings.emplace_back(
+      "the default is now any-sl, but the stored path-sl routing stays until the next rebalance"
       ". Clients that do not ask for the path's SL, such as NCCL, UCX and Open MPI, are not "
       "protected from credit loops; osmlash.clients=any-sl protects them");
   return warnings;

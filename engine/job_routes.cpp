@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "routing/jobs/rings.h"
+#include "routing/repair/inheritance.h"
 
 namespace osmlash {
 namespace {
@@ -44,8 +45,6 @@ std::vector<RingFlow> ring_flows(const Plan& plan, const Plan* previous) {
   return flows;
 }
 
-}  // namespace
-
 ForwardingTables with_job_routes(const Plan& plan, const SwitchGraph& usable,
                                  const Routing& routing, const Past& past) {
   const ForwardingTables& base = plan.without_jobs;
@@ -78,6 +77,28 @@ ForwardingTables with_job_routes(const Plan& plan, const SwitchGraph& usable,
   }
   route_rings(usable, routing, flows, forwarding);
   return forwarding;
+}
+
+}  // namespace
+
+JobRoutes keep_job_routes(const Plan& plan, const Plan* previous,
+                          const ForwardingTables* in_force) {
+  Fabric left = plan.fabric;
+  for (const PortRef end : plan.request.avoided) left.disconnect(end);
+  const SwitchGraph usable(left);
+  const Inheritance onto_usable(usable, plan.after_faults->graph, plan.after_faults->routing);
+  return {plan.request.jobs,
+          with_job_routes(plan, usable, {{}, onto_usable.layering(), onto_usable.order()},
+                          {.previous = previous, .held = in_force}),
+          plan.routing.order};
+}
+
+JobRoutes search_job_routes(const Plan& plan, const std::vector<Job>& jobs,
+                            const std::stop_token&) {
+  if (plan.job_routes && plan.job_routes->served == jobs) return *plan.job_routes;
+  Plan next = plan;
+  next.request.jobs = jobs;
+  return keep_job_routes(next, &plan, &plan.tables.forwarding);
 }
 
 }  // namespace osmlash

@@ -48,6 +48,8 @@ struct Diagnostics {
   bool rebalance_advised = false;
 };
 
+struct JobRoutes;
+
 // Its tables have one multicast tree for each layer's SLs, which every endpoint has joined.
 struct Plan : RoutedFabric {
   explicit Plan(const RoutedFabric& seen) : RoutedFabric(seen.without_tables()) {}
@@ -61,6 +63,7 @@ struct Plan : RoutedFabric {
   SharedBaseline baseline;
   std::shared_ptr<const RoutedGraph> after_faults;
   ForwardingTables without_jobs;
+  std::shared_ptr<const JobRoutes> job_routes;
   Verdict verdict;
 
   Diagnostics diagnostics;

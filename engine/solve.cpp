@@ -147,14 +147,10 @@ Plan without_jobs(const Plan& previous) {
 }
 
 void add_job_routes(Plan& plan, const Past& past) {
-  if (plan.request.avoided.empty()) {
-    plan.routing.forwarding = with_job_routes(plan, plan.graph, plan.routing, past);
-    return;
-  }
-  const SwitchGraph usable = without_avoided(plan, plan.request.avoided);
-  const Inheritance onto_usable(usable, plan.after_faults->graph, plan.after_faults->routing);
-  plan.routing.forwarding =
-      with_job_routes(plan, usable, {{}, onto_usable.layering(), onto_usable.order()}, past);
+  plan.job_routes = std::make_shared<JobRoutes>(keep_job_routes(plan, past.previous, past.held));
+  plan.job_routes = std::make_shared<JobRoutes>(search_job_routes(plan, plan.request.jobs));
+  plan.routing.forwarding = plan.job_routes->forwarding.shared();
+  plan.routing.order = plan.job_routes->order;
 }
 
 unsigned count_layers_in_use(const SwitchGraph& graph, const Layering& layering) {

@@ -117,10 +117,10 @@ ForwardingTables decode_tables(const SwitchGraph& graph, const void* bytes, std:
 
 Baseline without_routes(Fabric fabric, const json& body) {
   SwitchGraph graph(fabric);
-  return {
-      {std::move(graph), {}},
-      std::make_shared<const Fabric>(std::move(fabric)),
-      {body.at("max_vls"), body.at("clients"), body.at("first_budget"), body.at("first_stretch")}};
+  return {{std::move(graph), {}},
+          std::make_shared<const Fabric>(std::move(fabric)),
+          {body.at("max_vls"), body.at("clients") == 2 ? Clients::PathSl : Clients::AnySl,
+           body.at("first_budget"), body.at("first_stretch")}};
 }
 
 Baseline migrate_version_1(const json& body) {
@@ -155,8 +155,9 @@ Baseline decode_version_2(const json& body, std::string_view tables) {
     ranks.get_to<std::vector<std::int64_t>>(routing.order.emplace_back());
   }
   require_size("order", routing.order.size(), routing.layering.scheme.count);
-  for (const std::uint32_t late : routing.latecomers) {
-    if (late >= graph.endpoints.size()) throw std::runtime_error("a latecomer does not exist");
+  for (const std::uint32_t late : routing.added_endpoints) {
+    if (late >= graph.endpoints.size())
+      throw std::runtime_error("an added endpoint does not exist");
   }
   baseline.origin.adopted = body.at("adopted");
   baseline.added_hosts = body.at("added_hosts");
@@ -176,11 +177,12 @@ void require_stored_size(std::string_view start, std::uintmax_t size) {
 
 std::string encode_baseline(const Baseline& baseline) {
   const Routing& routing = baseline.routing;
-  json body{{"max_vls", baseline.origin.max_vls},        {"clients", baseline.origin.clients},
-            {"first_budget", baseline.origin.vl_budget}, {"first_stretch", baseline.origin.stretch},
-            {"adopted", baseline.origin.adopted},        {"added_hosts", baseline.added_hosts},
-            {"added_links", baseline.added_links},       {"stretch", routing.stretch},
-            {"fat_tree", routing.is_fat_tree},           {"latecomers", routing.latecomers}};
+  json body{
+      {"max_vls", baseline.origin.max_vls},        {"clients", raw(baseline.origin.clients) + 1},
+      {"first_budget", baseline.origin.vl_budget}, {"first_stretch", baseline.origin.stretch},
+      {"adopted", baseline.origin.adopted},        {"added_hosts", baseline.added_hosts},
+      {"added_links", baseline.added_links},       {"stretch", routing.stretch},
+      {"fat_tree", routing.is_fat_tree},           {"latecomers", routing.added_endpoints}};
   body["nodes"] = encode_fabric(*baseline.fabric);
   for (const std::vector<std::int64_t>& ranks : routing.order) body["order"].push_back(ranks);
   encode_layering(baseline.graph, routing.layering, body);
@@ -212,7 +214,8 @@ Baseline decode_baseline(std::string_view bytes) {
 
 bool suits_options(const Baseline& stored, const PlanRequest& request) {
   // Auto was the default of version 1, and a site that chose nothing keeps what it has.
-  const bool same_clients = request.clients ? stored.origin.clients == request.clients
+  const bool same_clients = request.clients ? stored.origin.clients == request.clients &&
+                                                  request.clients == Clients::PathSl
                                             : stored.origin.clients != Clients::PathSl;
   const bool serves_any_sl =
       request.clients == Clients::AnySl && stored.routing.layering.scheme.count == 1;

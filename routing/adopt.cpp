@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "routing/passes/fit.h"
+#include "routing/passes/layers.h"
 #include "routing/repair/repair.h"
 #include "routing/repair/survey.h"
 #include "routing/trees/tree_order.h"
@@ -80,12 +80,11 @@ Routing find_layering(Paths& paths, unsigned vls) {
 Routing adopt(const SwitchGraph& graph, const ForwardingTables& held,
               const RoutingRequest& request) {
   const Network network(graph, request.threads);
-  Paths paths(network, Grain::PerLid, held);
+  Paths paths(network, Granularity::PerLid, held);
   Routing partial = find_layering(paths, request.vls);
   partial.forwarding = std::move(paths.forwarding);
   Routing routing = complete(network, partial);
-  if (request.clients != Clients::AnySl && request.vls > 1 &&
-      routing.stretch > tolerated_stretch(request.clients)) {
+  if (request.clients != Clients::AnySl && request.vls > 1 && routing.stretch > 1) {
     throw NotAdoptable(PathsTooLong);
   }
   return routing;

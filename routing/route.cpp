@@ -36,7 +36,7 @@ Routing route_tree(const Network& network, const FatTree& tree, const RoutingReq
   const TreeOrder order(tree, request.escape_tree);
   const LayerScheme scheme = LayerScheme::one_vl();
   // A switch's LIDs have routes of equal length, so one of them tells the stretch.
-  Paths paths(network, Grain::PerSwitch,
+  Paths paths(network, Granularity::PerSwitch,
               route_fat_tree(tree, order, request.ranks, network.threads_for(graph.lid_limit)));
   const double stretch = paths.stretch();
   Routing routing{std::move(paths.forwarding),
@@ -62,7 +62,7 @@ Routing route(const SwitchGraph& graph, const RoutingRequest& request) {
 
 Routing route_along_escape_tree(const SwitchGraph& graph) {
   const Network network(graph);
-  Paths paths(network, Grain::PerLid);
+  Paths paths(network, Granularity::PerLid);
   Layers layers = Layers::empty(paths, LayerScheme::one_vl());
   SinkTree tree(graph);
   for (const Endpoint& endpoint : graph.endpoints) {

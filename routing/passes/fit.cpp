@@ -9,18 +9,18 @@
 namespace osmlash {
 namespace {
 
-float focus_for(Grain grain) {
-  return grain == Grain::PerLid ? tuning::settled_focus : tuning::no_focus;
+float focus_for(Granularity granularity) {
+  return granularity == Granularity::PerLid ? tuning::settled_focus : tuning::no_focus;
 }
 
 Layers fit_single_layer(Paths& paths, LayerScheme scheme, const EscapeTree* escape_tree) {
-  const float focus = focus_for(paths.grain);
+  const float focus = focus_for(paths.granularity);
   Layers layers = Layers::empty(paths, scheme, escape_tree);
   const double refused = seed_layer(paths, layers);
   balance_in_layers(paths, layers, focus, LastResort::EscapeTree);
   if (refused <= tuning::few_refusals) return layers;
-  for (int round = 0; paths.grain == Grain::PerSwitch && round < tuning::reseeding_rounds;
-       ++round) {
+  for (int round = 0;
+       paths.granularity == Granularity::PerSwitch && round < tuning::reseeding_rounds; ++round) {
     balance(paths, focus);
     layers = Layers::empty(paths, scheme, escape_tree);
     seed_layer(paths, layers);
@@ -31,10 +31,10 @@ Layers fit_single_layer(Paths& paths, LayerScheme scheme, const EscapeTree* esca
   return layers;
 }
 
-Layers add_layers(Paths& paths, const Layers& single, unsigned vls, EscapeTrees kind) {
-  paths.change_grain(Grain::PerSwitch);
+Layers add_layers(Paths& paths, const Layers& single, unsigned vls) {
+  paths.change_granularity(Granularity::PerSwitch);
   Layers layers =
-      widen(paths, single, LayerScheme::with_entry_vl(std::min(vls, limits::max_layers)), kind);
+      widen(paths, single, LayerScheme::with_entry_vl(std::min(vls, limits::max_layers)));
   for (int pass = 0; pass < 2; ++pass) {
     if (pass > 0) drop_unused_dependencies(paths, layers);
     balance_in_layers(paths, layers, tuning::no_focus, LastResort::PresentRoute);
@@ -46,31 +46,23 @@ Layers choose_layers(Paths& paths, unsigned vls, Clients clients, const EscapeTr
   if (vls == 1) return fit_single_layer(paths, LayerScheme::one_vl(), escape_tree);
   if (Layers layers = Layers::empty(paths, LayerScheme::one_vl(), escape_tree);
       seed_layer(paths, layers, tuning::few_refusals) <= tuning::few_refusals) {
-    balance_in_layers(paths, layers, focus_for(paths.grain), LastResort::EscapeTree);
+    balance_in_layers(paths, layers, focus_for(paths.granularity), LastResort::EscapeTree);
     if (paths.stretch() == 1) return layers;
   }
   Layers single = fit_single_layer(paths, LayerScheme::with_entry_vl(1), escape_tree);
-  if (clients == Clients::AnySl || paths.stretch() <= tolerated_stretch(clients)) return single;
-  if (clients == Clients::Auto) {
-    Paths trial = paths;
-    Layers shared = add_layers(trial, single, vls, EscapeTrees::Shared);
-    if (trial.stretch() <= limits::shared_escape_tree_max_stretch) {
-      paths = std::move(trial);
-      return shared;
-    }
-  }
-  return add_layers(paths, single, vls, EscapeTrees::Separate);
+  if (clients == Clients::AnySl || paths.stretch() <= 1) return single;
+  return add_layers(paths, single, vls);
 }
 
 }  // namespace
 
 Layers fit_into_layers(Paths& paths, unsigned vls, Clients clients, const EscapeTree* escape_tree) {
-  const Grain selected = paths.grain;
+  const Granularity selected = paths.granularity;
   Layers layers = choose_layers(paths, vls, clients, escape_tree);
-  if (paths.grain == Grain::PerLid) return layers;
+  if (paths.granularity == Granularity::PerLid) return layers;
   drop_unused_dependencies(paths, layers);
-  paths.change_grain(Grain::PerLid);
-  for (int pass = 0; pass < (selected == Grain::PerLid ? 3 : 1); ++pass) {
+  paths.change_granularity(Granularity::PerLid);
+  for (int pass = 0; pass < (selected == Granularity::PerLid ? 3 : 1); ++pass) {
     balance_in_layers(paths, layers, focus_for(selected), LastResort::PresentRoute);
   }
   return layers;

@@ -12,9 +12,4 @@ namespace osmlash {
 Layers fit_into_layers(Paths& paths, unsigned vls, Clients clients,
                        const EscapeTree* escape_tree = nullptr);
 
-// Up to which clients that may have several layers get only one.
-inline double tolerated_stretch(Clients clients) {
-  return clients == Clients::Auto ? limits::any_sl_max_stretch : 1;
-}
-
 }  // namespace osmlash

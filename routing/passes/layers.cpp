@@ -60,11 +60,10 @@ void Layers::renew_search_budget(const Paths& paths) {
                   4 * std::uint64_t{paths.destinations.size()} * paths.network->graph.links.size());
 }
 
-Layers widen(const Paths& paths, const Layers& single, LayerScheme scheme, EscapeTrees kind) {
+Layers widen(const Paths& paths, const Layers& single, LayerScheme scheme) {
   ChannelOrder ranks;
   Layering layering = fresh_layering(paths, scheme, ranks);
-  std::fill_n(layering.escape_trees.begin(), kind == EscapeTrees::Shared ? scheme.count : 1,
-              single.escape_trees.front());
+  layering.escape_trees.front() = single.escape_trees.front();
   ranks.front() = single.cdg.order().front();
   Layers layers(*paths.network, std::move(layering), ranks);
   layers.renew_search_budget(paths);
@@ -79,7 +78,7 @@ void balance_in_layers(Paths& paths, Layers& layers, std::span<const Destination
   const SwitchGraph& graph = paths.network->graph;
   layers.renew_search_budget(paths);
   std::optional<ReturnRoutes> return_routes;
-  if (paths.grain == Grain::PerSwitch && layers.scheme.count > 1) {
+  if (paths.granularity == Granularity::PerSwitch && layers.scheme.count > 1) {
     return_routes.emplace(paths, layers.cdg);
   }
   LayeredTree tree(*paths.network, paths.loads, layers.cdg, focus);

@@ -21,10 +21,8 @@ struct Layers : Layering {
 };
 
 // An escape tree that all layers share suits every pair, so a repair can always fall back on it.
-// Separate ones leave room for shorter paths.
-enum class EscapeTrees : std::uint8_t { Shared, Separate };
 // More layers. The routes, which must fit the single one, stay in the first.
-Layers widen(const Paths& paths, const Layers& single, LayerScheme scheme, EscapeTrees kind);
+Layers widen(const Paths& paths, const Layers& single, LayerScheme scheme);
 
 // What a switch takes if no link fits. Its present route serves only if that is known to fit.
 enum class LastResort : std::uint8_t { EscapeTree, PresentRoute };

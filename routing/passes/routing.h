@@ -22,7 +22,7 @@ struct Routing {
   bool is_fat_tree = false;
   // The endpoints that came later, as positions in the graph's list, in order of arrival. A repair
   // serves them last, so that they move no other route.
-  std::vector<std::uint32_t> latecomers{};
+  std::vector<std::uint32_t> added_endpoints{};
 };
 
 // With one layer, the routes to the first switch's own LID follow the escape tree, so that a subnet

@@ -8,7 +8,7 @@ namespace {
 // On a regularly cabled torus or mesh this is dimension order, which balancing alone does not find.
 Paths lowest_port_first(const Network& network) {
   const SwitchGraph& graph = network.graph;
-  Paths paths(network, Grain::PerSwitch);
+  Paths paths(network, Granularity::PerSwitch);
   TreeReader reader(graph);
   for (const Destination& destination : paths.destinations) {
     const auto distance = network.distances.from(destination.root);
@@ -54,7 +54,7 @@ Paths select_balanced_paths(const Network& network) {
     for (int pass = 0; pass < 2; ++pass) balance(paths, tuning::no_focus);
     return paths;
   }
-  Paths paths(network, Grain::PerLid);
+  Paths paths(network, Granularity::PerLid);
   Wavefront front(network, paths.loads, tuning::first_focus);
   for (const Destination& to : paths.destinations) paths.place(to, front.grow_freely(to.root));
   balance(paths, tuning::settled_focus);

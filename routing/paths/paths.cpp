@@ -5,23 +5,23 @@
 namespace osmlash {
 namespace {
 
-std::vector<Destination> destinations_of(const SwitchGraph& graph, Grain grain) {
+std::vector<Destination> destinations_of(const SwitchGraph& graph, Granularity granularity) {
   std::vector<Destination> destinations;
   for (const Endpoint& endpoint : graph.endpoints) {
     if (!endpoint.is_host()) continue;
     for (const Lid lid : endpoint.lids()) {
       const bool first = destinations.empty() || destinations.back().root != endpoint.at;
-      if (first || grain == Grain::PerLid) destinations.push_back({endpoint.at, lid});
+      if (first || granularity == Granularity::PerLid) destinations.push_back({endpoint.at, lid});
     }
   }
   return destinations;
 }
 
-Senders senders_of(const SwitchGraph& graph, Grain grain) {
+Senders senders_of(const SwitchGraph& graph, Granularity granularity) {
   Senders senders;
   for (const Switch& sw : graph.switches) {
     const auto hosts = static_cast<std::int32_t>(sw.host_count);
-    senders.push_back(grain == Grain::PerLid ? hosts : std::min(hosts, 1));
+    senders.push_back(granularity == Granularity::PerLid ? hosts : std::min(hosts, 1));
   }
   return senders;
 }
@@ -34,12 +34,12 @@ Lid first_host_lid(const SwitchGraph& graph, SwitchId sw) {
   return host == endpoints.end() ? Lid{0} : host->base_lid;
 }
 
-Paths::Paths(const Network& routed, Grain first_grain, ForwardingTables routes)
+Paths::Paths(const Network& routed, Granularity first_granularity, ForwardingTables routes)
     : network(&routed),
-      grain(first_grain),
-      destinations(destinations_of(routed.graph, grain)),
+      granularity(first_granularity),
+      destinations(destinations_of(routed.graph, granularity)),
       forwarding(std::move(routes)),
-      loads(routed, senders_of(routed.graph, grain)) {
+      loads(routed, senders_of(routed.graph, granularity)) {
   for (const Endpoint& endpoint : routed.graph.endpoints) {
     for (const Lid lid : endpoint.lids()) forwarding.at(endpoint.at, lid) = endpoint.switch_port;
   }
@@ -50,12 +50,12 @@ void Paths::place(const Destination& destination, const SinkTree& tree) {
   write_column(network->graph, tree, column(destination));
 }
 
-void Paths::change_grain(Grain next) {
-  if (next == grain) return;
+void Paths::change_granularity(Granularity next) {
+  if (next == granularity) return;
   const SwitchGraph& graph = network->graph;
-  grain = next;
-  destinations = destinations_of(graph, grain);
-  loads = LinkLoads(*network, senders_of(graph, grain));
+  granularity = next;
+  destinations = destinations_of(graph, granularity);
+  loads = LinkLoads(*network, senders_of(graph, granularity));
   TreeReader reader(graph);
   for (const Destination& destination : destinations) {
     copy_routes(destination.root, first_host_lid(graph, destination.root), destination.lid);
@@ -72,15 +72,15 @@ void Paths::copy_routes(SwitchId root, Lid from, Lid to) {
 
 double Paths::stretch() const {
   const SwitchGraph& graph = network->graph;
-  const Senders hosts = senders_of(graph, Grain::PerLid);
+  const Senders hosts = senders_of(graph, Granularity::PerLid);
   Senders receivers(hosts.size());
-  std::int64_t taken = grain == Grain::PerLid ? loads.hops() : 0;
+  std::int64_t taken = granularity == Granularity::PerLid ? loads.hops() : 0;
   IdVector<SwitchId, std::int64_t> depth(hosts.size());
   TreeReader reader(graph);
   for (const Destination& destination : destinations) {
     const SwitchId root = destination.root;
-    receivers[root] += grain == Grain::PerLid ? 1 : hosts[root];
-    if (grain == Grain::PerLid) continue;
+    receivers[root] += granularity == Granularity::PerLid ? 1 : hosts[root];
+    if (granularity == Granularity::PerLid) continue;
     const SinkTree& tree = reader.read(column(destination), root);
     depth[root] = 0;
     for (const SwitchId sw : tree.branches()) {

@@ -15,14 +15,14 @@ struct Destination {
 
 // What gets a sink tree of its own. One for each switch with hosts, counting each such switch once,
 // is quicker, lets pairs of switches change layers, and gives the same layers when hosts are off.
-enum class Grain : std::uint8_t { PerSwitch, PerLid };
+enum class Granularity : std::uint8_t { PerSwitch, PerLid };
 
 struct Paths {
   // Starts with no routes but each endpoint's entry in its own switch.
-  Paths(const Network& routed, Grain first_grain)
-      : Paths(routed, first_grain, ForwardingTables(routed.graph)) {}
+  Paths(const Network& routed, Granularity first_granularity)
+      : Paths(routed, first_granularity, ForwardingTables(routed.graph)) {}
   // Starts with these routes, which the loads do not count yet.
-  Paths(const Network& routed, Grain first_grain, ForwardingTables routes);
+  Paths(const Network& routed, Granularity first_granularity, ForwardingTables routes);
 
   Column column(const Destination& destination) { return forwarding.toward(destination.lid); }
   std::span<const PortNumber> column(const Destination& destination) const {
@@ -31,14 +31,14 @@ struct Paths {
   // Writes the tree's entries and counts its load.
   void place(const Destination& destination, const SinkTree& tree);
   // A switch's LIDs start with copies of its one tree; its one tree starts as its first host's.
-  void change_grain(Grain next);
+  void change_granularity(Granularity next);
   // Copies all entries but the one in the destination's own switch.
   void copy_routes(SwitchId root, Lid from, Lid to);
   // Mean length of host-to-host paths over the shortest possible.
   double stretch() const;
 
   const Network* network;
-  Grain grain;
+  Granularity granularity;
   std::vector<Destination> destinations;
   ForwardingTables forwarding;
   LinkLoads loads;

@@ -11,9 +11,9 @@ class Arrivals {
  public:
   Arrivals(const SwitchGraph& graph, const Inheritance& old);
 
-  const std::vector<std::uint32_t>& latecomers() const { return latecomers_; }
+  const std::vector<std::uint32_t>& added_endpoints() const { return added_endpoints_; }
   // The graph in which they are no hosts.
-  SwitchGraph without_latecomers() const;
+  SwitchGraph without_added_endpoints() const;
   // The LIDs of all other endpoints.
   std::vector<Destination> settled(const Paths& paths) const;
   // Returns the stretch of the others' routes.
@@ -21,7 +21,7 @@ class Arrivals {
 
  private:
   const SwitchGraph& graph_;
-  std::vector<std::uint32_t> latecomers_;
+  std::vector<std::uint32_t> added_endpoints_;
   std::size_t known_ = 0;          // the first so many have routes
   IdVector<SwitchId, Lid> model_;  // the LID whose routes a new endpoint starts with
 };

@@ -107,7 +107,7 @@ ChannelOrder Inheritance::order() const {
   return order;
 }
 
-std::vector<std::uint32_t> Inheritance::latecomers() const {
+std::vector<std::uint32_t> Inheritance::added_endpoints() const {
   constexpr std::uint32_t gone = UINT32_MAX;
   std::vector<std::uint32_t> position(old_graph_.endpoints.size(), gone);
   for (std::uint32_t i = 0; i < graph_.endpoints.size(); ++i) {
@@ -115,7 +115,7 @@ std::vector<std::uint32_t> Inheritance::latecomers() const {
     if (old != nullptr) position[static_cast<std::size_t>(old - old_graph_.endpoints.data())] = i;
   }
   std::vector<std::uint32_t> late;
-  for (const std::uint32_t old : old_.latecomers) {
+  for (const std::uint32_t old : old_.added_endpoints) {
     if (position[old] != gone) late.push_back(position[old]);
   }
   return late;

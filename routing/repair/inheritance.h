@@ -26,7 +26,7 @@ class Inheritance {
   std::vector<EscapeTree> escape_trees() const;
   Layering layering() const;
   ChannelOrder order() const;
-  std::vector<std::uint32_t> latecomers() const;
+  std::vector<std::uint32_t> added_endpoints() const;
 
  private:
   std::vector<Break> lost_among(const std::function<bool(LinkId)>& counts) const;

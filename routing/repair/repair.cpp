@@ -10,6 +10,9 @@
 namespace osmlash {
 namespace {
 
+// Separate ones leave room for shorter paths.
+enum class EscapeTrees : std::uint8_t { Shared, Separate };
+
 // Cables near the tree's own faults come first, as they clash with the fewest routes.
 EscapeTree::Cost remoteness_from(const Network& network, std::span<const Break> breaks) {
   IdVector<SwitchId, std::uint16_t> nearest(network.graph.switches.size(), unreachable);
@@ -82,7 +85,7 @@ ChannelOrder with_dead_ends_outermost(const SwitchGraph& graph, ChannelOrder ord
 Routing repair_with(const Network& network, const Inheritance& old, const Arrivals& arrivals,
                     bool was_whole, EscapeTrees escape_trees) {
   const SwitchGraph& graph = network.graph;
-  Paths paths(network, Grain::PerLid, old.entries());
+  Paths paths(network, Granularity::PerLid, old.entries());
   Layering layering = old.layering();
   const EscapeTree inherited_tree = layering.escape_trees.front();
   Damage damage{old.lost_cables(), {}, old.new_links(), was_whole};
@@ -144,10 +147,10 @@ Routing repair(const SwitchGraph& graph, const SwitchGraph& old_graph, const Rou
                unsigned threads) {
   const Inheritance inheritance(graph, old_graph, old);
   const Arrivals arrivals(graph, inheritance);
-  const SwitchGraph counted = arrivals.without_latecomers();
+  const SwitchGraph counted = arrivals.without_added_endpoints();
   Routing routing = repair_on(Network(counted, threads), inheritance, arrivals, true);
   routing.is_fat_tree = old.is_fat_tree;
-  routing.latecomers = arrivals.latecomers();
+  routing.added_endpoints = arrivals.added_endpoints();
   return routing;
 }
 

@@ -14,7 +14,7 @@ BridgeBuilder::BridgeBuilder(const Network& network, const Layering& during,
       during_(during),
       turns_(turns),
       order_(order),
-      now_(network, Grain::PerLid, now.shared()),
+      now_(network, Granularity::PerLid, now.shared()),
       incomplete_(survey(now_, during, all_destinations(now_)).incomplete) {}
 
 Layers BridgeBuilder::present_layers() const {

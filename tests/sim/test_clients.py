@@ -44,20 +44,12 @@ def test_the_default_protects_every_client_even_on_longer_paths(simulate: Simula
     assert_sound(sim, sm)
 
 
-def test_auto_protects_every_client_where_that_costs_nothing(simulate: Simulate) -> None:
-    sim = simulate(ring(5))
-    sm = sim.opensm("-R", "lash", options="osmlash.clients=auto")
-    assert routings(sm.log)[0].clients == "any-sl"
-    assert host_hops(assert_sound(sim, sm)) == shortest_ring_hops(5)
-
-
-def test_auto_warns_where_it_prefers_short_paths(simulate: Simulate) -> None:
+def test_auto_is_refused_and_every_client_is_protected(simulate: Simulate) -> None:
     sim = simulate(ring(12))
     sm = sim.opensm("-R", "lash", options="osmlash.clients=auto")
-    assert routings(sm.log)[0].clients == "path-sl"
-    assert host_hops(assert_sound(sim, sm)) == shortest_ring_hops(12)
-    sm.hangup()
-    assert len(sm.lines("osmlash: warning: .*osmlash.clients=any-sl")) == 1
+    assert sm.lines('osmlash: error: ignoring option "osmlash.clients=auto"')
+    assert routings(sm.log)[0].clients == "any-sl"
+    assert_sound(sim, sm)
 
 
 def test_one_vl_is_used_where_it_serves_as_well(simulate: Simulate) -> None:

@@ -63,7 +63,7 @@ def test_a_port_that_appears_later_runs_the_unit_again_if_it_is_enabled(prefix: 
 def test_completion_offers_commands_flags_and_values(prefix: Path) -> None:
     assert complete(prefix, "r") == ["route", "release", "rebalance", "rates"]
     assert complete(prefix, "dat-conf", "--o") == ["--output"]
-    assert complete(prefix, "route", "--clients", "a") == ["auto", "any-sl"]
+    assert complete(prefix, "route", "--clients", "a") == ["any-sl"]
 
 
 def test_completion_and_the_man_page_cover_every_command_and_flag(prefix: Path) -> None:

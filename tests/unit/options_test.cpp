@@ -20,7 +20,7 @@ TEST(Options, NamesEachBadWordAndKeepsTheDefault) {
   EXPECT_EQ(parsed.options.max_vls, Options{}.max_vls);
   EXPECT_TRUE(parsed.options.loopback);
   EXPECT_THAT(parsed.complaints, ElementsAre(HasSubstr("1 to 15"), HasSubstr("osmlash.lopback=off"),
-                                             HasSubstr("auto, any-sl, path-sl")));
+                                             HasSubstr("any-sl, path-sl")));
 }
 
 TEST(Options, ABadValueKeepsTheOneInForce) {

@@ -44,7 +44,7 @@ class RandomCase {
   }
 
   PlanRequest request() {
-    PlanRequest request{one_in(2) ? 15 : 1 + below(4), static_cast<Clients>(below(3)), 1,
+    PlanRequest request{one_in(2) ? 15 : 1 + below(4), static_cast<Clients>(below(2)), 1,
                         one_in(6) ? below(4) : 0};
     if (one_in(4)) {
       QosSettings& qos = request.qos.emplace();

@@ -12,8 +12,6 @@ namespace {
 using testing::Contains;
 using testing::HasSubstr;
 
-const PlanRequest automatic_sl{all_vls, Clients::Auto};
-
 TEST(Plan, ATreeTakesOneVlAndNoTablesAndIsEven) {
   const auto plan = routed("fattree:8x4 hosts=4");
   EXPECT_EQ(plan->vl_count, 1U);
@@ -30,13 +28,11 @@ TEST(Plan, AnEntryLaneKeepsPathsShortestOnAnySl) {
   EXPECT_EQ(plan->diagnostics.stretch, 1);
 }
 
-TEST(Plan, AutoTakesPathSlForLongDetoursAndSaysWhoIsUnprotected) {
-  const auto any = routed("ring:16", {all_vls, Clients::AnySl});
-  const auto automatic = routed("ring:16", automatic_sl);
-  EXPECT_GT(any->diagnostics.stretch, limits::any_sl_max_stretch);
-  EXPECT_EQ(automatic->diagnostics.stretch, 1);
-  EXPECT_GT(automatic->layer_count, 1U);
-  EXPECT_THAT(warnings_of(*automatic), Contains(HasSubstr("osmlash.clients=any-sl protects")));
+TEST(Plan, PathSlAvoidsDetours) {
+  EXPECT_GT(routed("ring:16", {all_vls, Clients::AnySl})->diagnostics.stretch, 1);
+  const auto layered = routed("ring:16", path_sl);
+  EXPECT_EQ(layered->diagnostics.stretch, 1);
+  EXPECT_GT(layered->layer_count, 1U);
 }
 
 TEST(Plan, LoadFollowsLinkSpeed) {
@@ -146,19 +142,6 @@ TEST(Repair, ACableOfTheEscapeTreeMovesLittleMoreThanItsOwnRoutes) {
     const auto after = without_cable(*plan, start_of(*plan, cut));
     EXPECT_TRUE(after->repaired());
     EXPECT_LT(after->diagnostics.transition.changes.moved, entries / 100) << raw(cut);
-  }
-}
-
-TEST(Repair, TheLayersThatAutoMakesTakeAnyCutLightly) {
-  const auto plan = routed("torus:10x10 hosts=1", automatic_sl);
-  const auto entries = plan->graph.switches.size() * plan->graph.endpoints.size();
-  EXPECT_GT(plan->layer_count, 1U);
-  for (std::uint32_t cut = 0; cut < plan->graph.links.size(); cut += 17) {
-    const auto after = without_cable(*plan, start_of(*plan, LinkId{cut}));
-    EXPECT_TRUE(after->tables.path_sls == plan->tables.path_sls) << cut;
-    EXPECT_LT(after->diagnostics.transition.changes.moved, entries / 25) << cut;
-    EXPECT_THAT(after->routing.layering.escape_trees,
-                testing::Each(after->routing.layering.escape_trees.front()));
   }
 }
 
