@@ -26,24 +26,31 @@ struct Port {
   std::uint32_t mbps =
       10'000;                 // nominal rate of the whole link: 10,000 for 4xSDR, 56,000 for 4xFDR
   std::uint8_t data_vls = 8;  // VLs that the link operates, or will once it is configured
+  bool is_fdr10 = false;      // has QDR's nominal rate, and a leaner encoding
   std::uint16_t mtu = 0;      // the largest that the port supports, in bytes; 0: unknown
   bool operator==(const Port&) const = default;
 };
 
 enum class NodeKind : std::uint8_t { Ca, Switch, Router };
 
+inline constexpr std::uint16_t aggregation_device_id = 0xcf09;
+
 struct Node {
   NodeKind kind = NodeKind::Ca;
   Guid guid{};
   std::string name;                  // the node description: anybody's text
   IdVector<PortNumber, Port> ports;  // entry 0 is unused except on a switch
+  std::uint16_t device_id = 0;       // NodeInfo's DeviceID; 0: unknown
 
   bool operator==(const Node&) const = default;
   bool is_switch() const { return kind == NodeKind::Switch; }
   // The adapter inside a SHARP switch. It is routed, but no job runs there.
   bool is_aggregation_node() const {
-    return kind == NodeKind::Ca && name.find("Aggregation Node") != std::string::npos;
+    return kind == NodeKind::Ca && (device_id == aggregation_device_id ||
+                                    name.find("Aggregation Node") != std::string::npos);
   }
+  // An adapter that jobs can run on.
+  bool is_host() const { return kind == NodeKind::Ca && !is_aggregation_node(); }
 };
 
 struct Fabric {

@@ -59,7 +59,7 @@ void add_endpoints(SwitchGraph& graph, const Fabric& fabric) {
       std::fill(first, first + count, true);
       Endpoint& added =
           graph.endpoints.emplace_back(Endpoint{end, id, number, port.lid, count, port.mbps});
-      if (fabric.nodes[end.node].is_aggregation_node()) added.computes = false;
+      added.computes = fabric.nodes[end.node].is_host();
       ++sw.endpoint_count;
       if (added.is_adapter()) ++sw.adapter_count;
       if (added.is_host()) ++sw.host_count;

@@ -33,7 +33,7 @@ struct Endpoint {
   bool computes = switch_port != PortNumber{0};
 
   bool is_adapter() const { return switch_port != PortNumber{0}; }
-  // An adapter whose traffic counts as load: any but a switch's aggregation node.
+  // An adapter whose traffic counts as load: any but a router or an aggregation node.
   bool is_host() const { return computes; }
   IdRange<Lid> lids() const { return {raw(base_lid), std::size_t{raw(base_lid)} + lid_count}; }
 };
