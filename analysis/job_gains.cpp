@@ -17,7 +17,10 @@ std::vector<JobGroups> groups_of(const std::vector<Job>& jobs, const RoutedFabri
     JobGroups& rails = groups.emplace_back();
     for (const std::vector<Guid>& rail : job.rails) {
       Ranks& ranks = rails.emplace_back();
-      for (const Guid port : rail) ranks.push_back(*hosts.at(port));
+      for (const Guid port : rail) {
+        if (port != no_adapter) ranks.push_back(*hosts.at(port));
+      }
+      if (ranks.size() < 2) rails.pop_back();
     }
   }
   return groups;

@@ -7,6 +7,7 @@
 #include "analysis/cabling.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "cli/report/schedule.h"
 #include "engine/describe.h"
 #include "fabric/link_rate.h"
 
@@ -139,17 +140,6 @@ Json routing_json(const Assessment& routing) {
   return json;
 }
 
-Json schedule_json(const Transition& transition) {
-  constexpr std::array hazards{"old_tables_loop", "no_order_found", "sls_change", "unreadable",
-                               "refuted"};
-  return {{"proved", !transition.hazard},
-          {"hazard", transition.hazard ? Json(hazards.at(raw(*transition.hazard))) : Json()},
-          {"entries_moved", transition.changes.moved},
-          {"entries_added", transition.changes.added},
-          {"batches", transition.batch_sizes},
-          {"steps", describe(transition)}};
-}
-
 Json weakest_json(const Assessment& routing, const WeakestCables& weakest) {
   return {{"tried", weakest.tried},
           {"cables", list_of(weakest.worst_first, [&](const CableLoss& loss) {
@@ -239,8 +229,7 @@ std::string as_json(const Report& report) {
     json["change"] = {{"entries", report.change->entries}, {"path_sls", report.change->path_sls}};
   }
   if (const Plan* goal = report.goal()) {
-    json["schedule"] = schedule_json(goal->diagnostics.transition);
-    if (report.ours != nullptr) json["schedule"]["waits_for_rebalance"] = report.adopts_tables;
+    json["schedule"] = schedule_json(report, *goal);
   }
   if (report.weakest) json["weakest"] = weakest_json(report.routing, *report.weakest);
   if (report.jobs) json["jobs"] = jobs_json(report.routing, *report.jobs);

@@ -1,6 +1,9 @@
 // The order in which the plugin would send a change, in words.
+#include "cli/report/schedule.h"
+
 #include <algorithm>
 #include <cctype>
+#include <nlohmann/json.hpp>
 
 #include "cli/report/document.h"
 #include "engine/describe.h"
@@ -16,6 +19,21 @@ std::string capitalised(std::string text) {
 }
 
 }  // namespace
+
+nlohmann::ordered_json schedule_json(const Report& report, const Plan& plan) {
+  using Json = nlohmann::ordered_json;
+  const Transition& transition = plan.diagnostics.transition;
+  constexpr std::array hazards{"old_tables_loop", "no_order_found", "sls_change", "unreadable",
+                               "refuted"};
+  Json json{{"proved", !transition.hazard},
+            {"hazard", transition.hazard ? Json(hazards.at(raw(*transition.hazard))) : Json()},
+            {"entries_moved", transition.changes.moved},
+            {"entries_added", transition.changes.added},
+            {"batches", transition.batch_sizes},
+            {"steps", describe(transition)}};
+  if (report.ours != nullptr) json["waits_for_rebalance"] = report.adopts_tables;
+  return json;
+}
 
 Section describe_schedule(const Report& report, const Plan& plan) {
   Section section{"Update schedule", {}, "rl"};

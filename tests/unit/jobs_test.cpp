@@ -29,7 +29,8 @@ std::vector<std::string> names_on(const Fabric& fabric, const std::vector<Guid>&
   std::vector<std::string> names;
   names.reserve(rail.size());
   for (const Guid guid : rail) {
-    names.push_back(std::ranges::find(fabric.nodes, guid, &Node::guid)->name);
+    names.push_back(guid == no_adapter ? "-"
+                                       : std::ranges::find(fabric.nodes, guid, &Node::guid)->name);
   }
   return names;
 }
@@ -76,9 +77,9 @@ TEST(Servers, RailsFollowAdapterNamesAndRanksFollowTheLine) {
   const Placement placement = Servers(fabric).place(parse_jobs("n1\nn3 n2 gone n1\n", "f"));
   ASSERT_THAT(placement.listed_as, ElementsAre(1));
   const auto& rails = placement.jobs[0].rails;
-  ASSERT_EQ(rails.size(), 2U);
-  EXPECT_THAT(names_on(fabric, rails[0]), ElementsAre("n3", "n2 mlx5_0", "n1 mlx5_2"));
-  EXPECT_THAT(names_on(fabric, rails[1]), ElementsAre("n2 mlx5_1", "n1 mlx5_10"));
+  ASSERT_EQ(rails.size(), 3U);
+  EXPECT_THAT(names_on(fabric, rails[0]), ElementsAre("n3", "n2 mlx5_0", "-", "n1 mlx5_2"));
+  EXPECT_THAT(names_on(fabric, rails[1]), ElementsAre("-", "n2 mlx5_1", "-", "n1 mlx5_10"));
   ASSERT_EQ(placement.absences.size(), 1U);
   EXPECT_THAT(placement.absences[0].warning, testing::StartsWith("f:2: server \"gone\""));
 }
