@@ -17,7 +17,12 @@ bool WatchedFile::poll() {
   const std::lock_guard lock(reading_);
   const std::filesystem::path path = content_.path;
   const Stamp now = stamp_of(path);
-  return std::exchange(seen_, now) == now && now != loaded_ && load(path);
+  const Stamp before = std::exchange(seen_, now);
+  if (now == loaded_) return false;
+  // A file that is rewritten in place is empty for a moment, and one that is made anew is missing.
+  const bool seems_whole = now.size > 0 || (now.inode != 0 && now.inode != before.inode);
+  const bool is_overdue = ++restless_polls_ >= most_restless_polls && seems_whole;
+  return (now == before || is_overdue) && load(path);
 }
 
 WatchedFile::Content WatchedFile::content() const {
@@ -28,12 +33,12 @@ WatchedFile::Content WatchedFile::content() const {
 WatchedFile::Stamp WatchedFile::stamp_of(const std::filesystem::path& path) {
   struct stat facts {};
   if (stat(path.c_str(), &facts) != 0) return {};
-  return {static_cast<std::int64_t>(facts.st_ino), facts.st_size, facts.st_ctim.tv_sec,
-          facts.st_ctim.tv_nsec};
+  return {facts.st_ino, facts.st_size, facts.st_ctim.tv_sec, facts.st_ctim.tv_nsec};
 }
 
 bool WatchedFile::load(const std::filesystem::path& path) {
   loaded_ = seen_ = stamp_of(path);
+  restless_polls_ = 0;
   Content fresh{path, "", ""};
   std::error_code ignored;
   const auto status = std::filesystem::status(path, ignored);

@@ -1,7 +1,6 @@
 // A file that an operator or a script edits while the daemon runs. Any thread may use it.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <mutex>
@@ -24,13 +23,21 @@ class WatchedFile {
   // Reads this file now, and watches it from now on. An empty path stands for an empty file.
   void follow(const std::filesystem::path& path);
   // Reads the file if it has changed and then stood still since the call before, so that a burst of
-  // writes counts once. Returns whether that gave other content.
+  // writes counts once; or if it has kept changing for several calls. Returns whether that gave
+  // other content.
   bool poll();
   // As last read. It does no I/O and waits for none, so it suits a caller that holds a lock.
   Content content() const;
 
  private:
-  using Stamp = std::array<std::int64_t, 4>;
+  struct Stamp {
+    std::uint64_t inode = 0;
+    std::int64_t size = 0;
+    std::int64_t seconds = 0;
+    std::int64_t nanoseconds = 0;
+    bool operator==(const Stamp&) const = default;
+  };
+  static constexpr unsigned most_restless_polls = 4;
 
   static Stamp stamp_of(const std::filesystem::path& path);
   bool load(const std::filesystem::path& path);
@@ -39,6 +46,7 @@ class WatchedFile {
   std::mutex reading_;  // guards the stamps, and orders the reads
   Stamp loaded_{};
   Stamp seen_{};
+  unsigned restless_polls_ = 0;
   mutable std::mutex mutex_;
   Content content_;  // written under both
 };

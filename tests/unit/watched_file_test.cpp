@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
+#include <fstream>
 #include <future>
 
 #include "base/files.h"
@@ -31,6 +32,26 @@ TEST_F(WatchedFileTest, ABurstOfWritesCountsOnceItHasEnded) {
   EXPECT_EQ(file.content().text, "abc");
   write_file_atomically(watched_path, "abc");
   EXPECT_FALSE(file.poll() || file.poll());
+}
+
+TEST_F(WatchedFileTest, AFileThatNeverStandsStillIsReadAllTheSame) {
+  file.follow(watched_path);
+  std::vector<std::string> delivered;
+  for (std::string text = "a"; text.size() <= 8; text += 'a') {
+    write_file_atomically(watched_path, text);
+    if (file.poll()) delivered.push_back(file.content().text);
+  }
+  EXPECT_THAT(delivered, testing::ElementsAre("aaaa", "aaaaaaaa"));
+}
+
+TEST_F(WatchedFileTest, ARestlessFileIsNotReadWhileItIsCutToNothing) {
+  file.follow(watched_path);
+  for (const char* text : {"a", "ab", "abc", ""}) {
+    std::ofstream(watched_path) << text;
+    EXPECT_FALSE(file.poll());
+  }
+  std::ofstream(watched_path) << "abcd";
+  EXPECT_TRUE(file.poll());
 }
 
 TEST_F(WatchedFileTest, APipeOrALargeFileIsAProblem) {
