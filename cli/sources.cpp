@@ -59,6 +59,7 @@ RoutingDumps Source::read_tables() const {
   const NodeNameMap names = read_name_map(node_name_map);
   RoutingDumps dumps = live ? scan_subnet(scan) : read_dumped_tables(*this);
   names.rename_nodes(dumps.editable_fabric());
+  dumps.renew_graph();  // a name can tell that an adapter is no host
   return dumps;
 }
 

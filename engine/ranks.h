@@ -15,6 +15,10 @@ struct RankedHosts {
 // within a leaf. Those that the hints put in an order come first.
 RankedHosts rank_hosts(const RoutedFabric& routed, const TreeHints& hints);
 
+// A warning if the list of compute nodes leaves most hosts out, which rank_hosts then takes for a
+// leftover and ignores. Else empty.
+std::string compute_list_problem(const RoutedFabric& routed, const TreeHints& hints);
+
 std::vector<SwitchId> find_roots(const SwitchGraph& graph, const TreeHints& hints);
 
 }  // namespace osmlash

@@ -12,10 +12,11 @@ struct Speed {
   std::uint32_t lane_mbps;
 };
 
+constexpr std::string_view fdr10_name = "FDR10";
 constexpr std::array<Speed, 9> speeds{{{"SDR", 2'500},
                                        {"DDR", 5'000},
                                        {"QDR", 10'000},
-                                       {"FDR10", 10'000},
+                                       {fdr10_name, 10'000},
                                        {"FDR", 14'000},
                                        {"EDR", 25'000},
                                        {"HDR", 50'000},
@@ -24,18 +25,22 @@ constexpr std::array<Speed, 9> speeds{{{"SDR", 2'500},
 
 }  // namespace
 
-std::optional<std::uint32_t> lane_mbps_of(std::string_view speed) {
+LaneSpeed lane_speed_named(std::string_view speed) {
   const auto* found = std::ranges::find(speeds, speed, &Speed::name);
-  if (found == speeds.end()) return std::nullopt;
-  return found->lane_mbps;
+  return found == speeds.end() ? LaneSpeed{} : LaneSpeed{found->lane_mbps, speed == fdr10_name};
 }
 
-std::uint32_t lane_mbps_of_signal(double gbps) {
+LaneSpeed lane_speed_of_signal(double gbps) {
   constexpr double most_overhead = 1.1;
   const auto* found = std::ranges::find_if(speeds, [&](const Speed& speed) {
     return gbps * 1000 >= speed.lane_mbps && gbps * 1000 < speed.lane_mbps * most_overhead;
   });
-  return found == speeds.end() ? 0 : found->lane_mbps;
+  return {found == speeds.end() ? 0 : found->lane_mbps};
+}
+
+void set_lane_speed(Port& port, LaneSpeed speed) {
+  port.mbps = port.width * speed.mbps;
+  port.is_fdr10 = speed.is_fdr10;
 }
 
 // Each bit doubles the speed of the one before, except that FDR is faster than half of EDR.
@@ -53,12 +58,15 @@ std::uint8_t width_of_mask(unsigned mask) {
 
 void set_link_rate(Port& port, const ActiveLink& link) {
   port.width = width_of_mask(link.width);
-  port.mbps = port.width *
-              lane_mbps_of_masks(link.speed, link.has_extended_speeds ? link.extended_speed : 0);
+  const unsigned extended = link.has_extended_speeds ? link.extended_speed : 0;
+  const LaneSpeed speed{lane_mbps_of_masks(link.speed, extended)};
+  const LaneSpeed fdr10 = lane_speed_named(fdr10_name);
+  set_lane_speed(port, link.is_fdr10 && speed.mbps == fdr10.mbps ? fdr10 : speed);
 }
 
 std::string_view speed_name_of(const Port& port) {
   if (port.mbps == 0) return "???";
+  if (port.is_fdr10) return fdr10_name;
   const auto distance = [&](const Speed& speed) {
     return std::abs(std::int64_t{speed.lane_mbps} * port.width - port.mbps);
   };

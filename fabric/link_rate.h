@@ -3,18 +3,29 @@
 
 #include <bit>
 #include <cstdint>
-#include <optional>
 #include <string_view>
 
 #include "fabric/fabric.h"
 
 namespace osmlash {
 
-// The nominal rate of one lane at a speed such as "EDR".
-std::optional<std::uint32_t> lane_mbps_of(std::string_view speed);
+struct LaneSpeed {
+  std::uint32_t mbps = 0;  // nominal; 0: not a speed that we know
+  bool is_fdr10 = false;
+  auto operator<=>(const LaneSpeed&) const = default;
+};
 
-// The same for a lane that signals at so many Gb/s, such as 25.78125. 0 if no speed does.
-std::uint32_t lane_mbps_of_signal(double gbps);
+// For a name such as "EDR".
+LaneSpeed lane_speed_named(std::string_view speed);
+// For a lane that signals at so many Gb/s, such as 25.78125.
+LaneSpeed lane_speed_of_signal(double gbps);
+// For all the lanes of the port's width.
+void set_lane_speed(Port& port, LaneSpeed speed);
+
+// Tells which of two links carries more. FDR10 does at QDR's nominal rate, by its encoding.
+inline std::uint32_t comparable_mbps(const Port& port) {
+  return port.is_fdr10 ? port.mbps / 4 * 5 : port.mbps;
+}
 
 // The name of the speed that is nearest to that of the port's lanes, or "???" if that is unknown.
 std::string_view speed_name_of(const Port& port);
@@ -29,6 +40,7 @@ struct ActiveLink {
   unsigned speed;
   unsigned extended_speed;
   bool has_extended_speeds;  // on a switch, only port 0's capability mask tells
+  bool is_fdr10 = false;     // from Mellanox's extended PortInfo
 };
 void set_link_rate(Port& port, const ActiveLink& link);
 

@@ -6,13 +6,14 @@
 #include <optional>
 
 #include "fabric/link_rate.h"
+#include "fabric/pods.h"
 
 namespace osmlash {
 namespace {
 
 // Of two middle ones, the faster. None unless at least two have a known rate.
 std::optional<PortRef> median_by_rate(const Fabric& fabric, std::vector<PortRef> ports) {
-  const auto mbps = [&](PortRef at) { return fabric.port(at).mbps; };
+  const auto mbps = [&](PortRef at) { return comparable_mbps(fabric.port(at)); };
   std::erase_if(ports, [&](PortRef at) { return mbps(at) == 0; });
   if (ports.size() < 2) return std::nullopt;
   std::ranges::stable_sort(ports, {}, mbps);
@@ -34,22 +35,52 @@ class SlowCableFinder {
   }
 
  private:
-  std::uint32_t mbps(PortRef at) const { return fabric_.port(at).mbps; }
+  std::uint32_t mbps(PortRef at) const { return comparable_mbps(fabric_.port(at)); }
   PortRef port_of(SwitchId sw, PortNumber port) const { return {graph_.switches[sw].node, port}; }
 
   void judge(PortRef from, PortRef to, std::optional<PortRef> usual) {
     if (usual && mbps(from) > 0 && mbps(from) < mbps(*usual)) slow_.push_back({from, to, *usual});
   }
 
-  void judge_links() {
-    IdVector<SwitchId, std::optional<PortRef>> usual;
+  using UsualPorts = IdVector<SwitchId, std::optional<PortRef>>;
+
+  UsualPorts median_ports() const {
+    UsualPorts medians;
     for (const SwitchId sw : graph_.switches.ids()) {
       std::vector<PortRef> ports;
       for (const LinkId id : graph_.links_from(sw)) {
         ports.push_back(port_of(sw, graph_.links[id].from_port));
       }
-      usual.push_back(median_by_rate(fabric_, std::move(ports)));
+      medians.push_back(median_by_rate(fabric_, std::move(ports)));
     }
+    return medians;
+  }
+
+  bool is_slower_than_most_neighbours(SwitchId sw, const UsualPorts& medians) const {
+    std::size_t faster = 0;
+    for (const LinkId id : graph_.links_from(sw)) {
+      const auto near = medians[sw];
+      const auto far = medians[graph_.links[id].to];
+      if (near && far && mbps(*near) < mbps(*far)) ++faster;
+    }
+    return 2 * faster > graph_.switches[sw].link_count;
+  }
+
+  // A slow leaf is as its hosts need it, but a slow spine holds back the leaves below it.
+  UsualPorts usual_ports() const {
+    const UsualPorts medians = median_ports();
+    UsualPorts usual = medians;
+    std::optional<Pods> pods;
+    for (const SwitchId sw : graph_.switches.ids()) {
+      if (!is_slower_than_most_neighbours(sw, medians)) continue;
+      if (!pods) pods.emplace(graph_);
+      if (!pods->is_leaf(sw)) usual[sw].reset();
+    }
+    return usual;
+  }
+
+  void judge_links() {
+    const UsualPorts usual = usual_ports();
     for (const Link& link : graph_.links) {
       if (link.to < link.from) continue;
       const auto near = usual[link.from];

@@ -16,8 +16,9 @@ struct SlowCable {
   PortRef usual;  // a port whose cable runs as the peers do
 };
 
-// Those whose rate is below the median at every end that has peers, so that an older switch among
-// newer ones is not named. The slowest for its peers comes first. An unknown rate is not judged.
+// Those whose rate is below the median at every end that has peers, so that an older leaf among
+// newer ones is not named; a spine that is slower than most of its neighbours is no peer to itself.
+// The slowest for its peers comes first. An unknown rate is not judged.
 std::vector<SlowCable> find_slow_cables(const Fabric& fabric, const SwitchGraph& graph);
 
 // Such as "4xEDR".

@@ -16,6 +16,11 @@ namespace osmlash {
 namespace dump {
 namespace {
 
+// OpenSM pads the 16 bits with zeros on the right, for the far end of a cable.
+std::uint16_t device_id_of(std::uint64_t field) {
+  return static_cast<std::uint16_t>(field > UINT16_MAX ? field >> 16U : field);
+}
+
 ListedPort take_end(const Lines& lines, Scanner& line) {
   const auto field = [&](std::string_view key, std::uint64_t highest = UINT64_MAX) {
     return lines.expect(line.until(key) && line.take(":") ? line.hex() : std::nullopt, key,
@@ -27,7 +32,8 @@ ListedPort take_end(const Lines& lines, Scanner& line) {
   end.highest_port = static_cast<unsigned>(field("Ports", limits::max_port));
   end.node_guid = Guid{field("NodeGUID")};
   end.guid = Guid{field("PortGUID")};
-  line.until("{");
+  Scanner device(line.until("{").value_or(""));
+  if (device.until("DevID:")) end.device_id = device_id_of(device.hex().value_or(0));
   const auto name = line.until("} LID:");
   end.name = name.value_or("");
   end.lid = unicast_lid_or_none(lines.expect(name ? line.hex() : std::nullopt, "LID"));
@@ -36,12 +42,11 @@ ListedPort take_end(const Lines& lines, Scanner& line) {
   return end;
 }
 
-std::uint32_t lane_mbps_in(Scanner line) {
-  if (!line.until("SPD=")) return 0;
-  if (line.take("2.5")) return 2'500;
+LaneSpeed lane_speed_in(Scanner line) {
+  if (!line.until("SPD=")) return {};
+  if (line.take("2.5")) return lane_speed_named("SDR");
   const auto gbps = line.decimal();
-  return gbps ? lane_mbps_of_signal(static_cast<double>(*gbps))
-              : lane_mbps_of(line.word()).value_or(0);
+  return gbps ? lane_speed_of_signal(static_cast<double>(*gbps)) : lane_speed_named(line.word());
 }
 
 PortLine read_cable(const Lines& lines, Scanner line) {
@@ -50,8 +55,8 @@ PortLine read_cable(const Lines& lines, Scanner line) {
   cable.far = take_end(lines, line);
   const auto width = line.take("PHY=") ? line.decimal() : std::nullopt;
   if (width && is_link_width(*width)) cable.width = static_cast<std::uint8_t>(*width);
-  cable.lane_mbps = lane_mbps_in(line);
-  if (lines.is_unfinished() && cable.lane_mbps == 0U) {
+  cable.speed = lane_speed_in(line);
+  if (lines.is_unfinished() && cable.speed == LaneSpeed{}) {
     throw lines.error("the file is cut short in this line");
   }
   return cable;
@@ -63,9 +68,9 @@ std::string format_end(const Fabric& fabric, PortRef at) {
   const char* kind = node.is_switch() ? "SW" : node.kind == NodeKind::Router ? "Rt" : "CA";
   return fmt::format(
       "{{ {0} Ports:{1:02X} SystemGUID:{2:016x} NodeGUID:{2:016x} PortGUID:{3:016x} VenID:000000 "
-      "DevID:0000 Rev:00000000 {{{4}}} LID:{5:04X} PN:{6:02X} }}",
+      "DevID:{7:04X} Rev:00000000 {{{4}}} LID:{5:04X} PN:{6:02X} }}",
       kind, node.ports.size() - 1, raw(node.guid), raw(addressed.guid), printable(node.name),
-      raw(addressed.lid), raw(at.port));
+      raw(addressed.lid), raw(at.port), node.device_id);
 }
 
 }  // namespace
@@ -82,9 +87,11 @@ void write_subnet(std::ostream& out, const Routing& routing) {
     for (const PortNumber number : fabric.nodes[node].ports.ids()) {
       const Port& port = fabric.port({node, number});
       if (!port.peer) continue;
-      out << fmt::format("{} {} PHY={}x LOG=ACT SPD={:g}\n", format_end(fabric, {node, number}),
-                         format_end(fabric, *port.peer), port.width,
-                         port.mbps / 1000.0 / port.width);
+      const std::string speed = port.is_fdr10
+                                    ? std::string(speed_name_of(port))
+                                    : fmt::format("{:g}", port.mbps / 1000.0 / port.width);
+      out << fmt::format("{} {} PHY={}x LOG=ACT SPD={}\n", format_end(fabric, {node, number}),
+                         format_end(fabric, *port.peer), port.width, speed);
     }
   }
 }

@@ -15,18 +15,20 @@ std::uint64_t key_of(PortRef at) { return std::uint64_t{raw(at.node)} << 8U | ra
 // A link runs at what both of its ends can do. An end that says 0 does not know.
 template <class T>
 T agreed(std::optional<T> here, std::optional<T> there, T unstated) {
-  if (here && there) return *here == 0 || (*there != 0 && *there < *here) ? *there : *here;
+  if (here && there) return *here == T{} || (*there != T{} && *there < *here) ? *there : *here;
   return here.value_or(there.value_or(unstated));
 }
+
+bool knows_speed(const CableEnd& end) { return end.speed && end.speed->mbps != 0; }
 
 }  // namespace
 
 void take_link_rate(Scanner& line, std::optional<std::uint8_t>& width,
-                    std::optional<std::uint32_t>& lane_mbps) {
+                    std::optional<LaneSpeed>& speed) {
   const auto lanes = line.decimal();
   if (!lanes || !line.take("x")) return;
   if (is_link_width(*lanes)) width = static_cast<std::uint8_t>(*lanes);
-  lane_mbps = lane_mbps_of(line.word()).value_or(0);
+  speed = lane_speed_named(line.word());
 }
 
 Lid unicast_lid_or_none(std::uint64_t value) {
@@ -114,12 +116,12 @@ void FabricDraft::settle(const Stated& stated) {
                                                 label(end.at), label(far), other.line));
   }
   // The speed ends the line, so without it the LID before it may have lost digits.
-  if (stated.unfinished && end.lane_mbps.value_or(0) == 0 && other.end.lane_mbps.value_or(0) != 0) {
+  if (stated.unfinished && !knows_speed(end) && knows_speed(other.end)) {
     throw lines_.error(stated.line, "the file is cut short in this line");
   }
   const Port usual;
   port.width = agreed(end.width, other.end.width, usual.width);
-  port.mbps = port.width * agreed(end.lane_mbps, other.end.lane_mbps, usual.mbps / usual.width);
+  set_lane_speed(port, agreed(end.speed, other.end.speed, LaneSpeed{usual.mbps / usual.width}));
   port.data_vls = agreed(end.data_vls, other.end.data_vls, usual.data_vls);
 }
 

@@ -8,6 +8,7 @@
 
 #include "fabric/fabric.h"
 #include "fabric/io/scanner.h"
+#include "fabric/link_rate.h"
 
 namespace osmlash {
 
@@ -17,7 +18,7 @@ struct CableEnd {
   std::string peer_id;
   PortNumber peer_port{};
   std::optional<std::uint8_t> width;
-  std::optional<std::uint32_t> lane_mbps;  // 0: stated, but not as a speed that we know
+  std::optional<LaneSpeed> speed;
   std::optional<std::uint8_t> data_vls;
 };
 
@@ -63,7 +64,7 @@ class FabricDraft {
 
 // Takes "4xEDR" or "4x EDR", if that comes next.
 void take_link_rate(Scanner& line, std::optional<std::uint8_t>& width,
-                    std::optional<std::uint32_t>& lane_mbps);
+                    std::optional<LaneSpeed>& speed);
 
 // A LID that is not unicast stands for none.
 Lid unicast_lid_or_none(std::uint64_t value);

@@ -127,7 +127,55 @@ std::size_t entry_size(std::string_view list) {
   return std::min(end, list.size());
 }
 
+// A name such as "gpu007", taken apart. Without a number that fits, all of it is the prefix.
+struct NumberedName {
+  explicit NumberedName(std::string_view name) : prefix(name) {
+    constexpr std::size_t most_digits = 9;
+    const std::size_t start = name.find_last_not_of("0123456789") + 1;
+    if (start == name.size() || name.size() - start > most_digits) return;
+    prefix = name.substr(0, start);
+    digits = name.substr(start);
+  }
+  std::uint64_t number() const { return Scanner(digits).decimal().value_or(0); }
+
+  std::string_view prefix;
+  std::string_view digits;
+};
+
+// What goes between the brackets. A range is as wide as its low end is written.
+std::string format_ranges(std::span<const NumberedName> names) {
+  std::string text;
+  for (std::size_t low = 0, next = 0; low < names.size(); low = next) {
+    const auto follows = [&](std::size_t i) {
+      return names[i].digits ==
+             fmt::format("{:0{}}", names[low].number() + i - low, names[low].digits.size());
+    };
+    while (next < names.size() && follows(next)) ++next;
+    text += fmt::format("{}{}", low == 0 ? "" : ",", names[low].digits);
+    if (next - low > 1) text += fmt::format("-{}", names[next - 1].digits);
+  }
+  return text;
+}
+
 }  // namespace
+
+std::string compress_hostlist(std::span<const std::string> names) {
+  const std::vector<NumberedName> parts(names.begin(), names.end());
+  std::string list;
+  for (std::size_t first = 0, next = 0; first < parts.size(); first = next) {
+    const auto is_alike = [&](const NumberedName& other) {
+      return !parts[first].digits.empty() && !other.digits.empty() &&
+             other.prefix == parts[first].prefix;
+    };
+    for (++next; next < parts.size() && is_alike(parts[next]);) ++next;
+    if (first > 0) list += ',';
+    list += next - first == 1
+                ? names[first]
+                : fmt::format("{}[{}]", parts[first].prefix,
+                              format_ranges(std::span(parts).subspan(first, next - first)));
+  }
+  return list;
+}
 
 std::vector<std::string> expand_hostlist(std::string_view list, std::size_t most) {
   std::vector<std::string> names;

@@ -58,7 +58,11 @@ void NodeNameMap::read(std::string_view text, std::string_view file_name) {
 
 void NodeNameMap::rename_nodes(Fabric& fabric) const {
   for (Node& node : fabric.nodes) {
-    if (const auto found = names_.find(node.guid); found != names_.end()) node.name = found->second;
+    const auto found = names_.find(node.guid);
+    if (found == names_.end()) continue;
+    // Some formats have no device ids, so that only the description told.
+    if (node.is_aggregation_node()) node.device_id = aggregation_device_id;
+    node.name = found->second;
   }
 }
 

@@ -88,11 +88,11 @@ Fabric PortList::fabric() const {
     const std::string id = guids.id_of(near);
     auto node = draft.find(id);
     if (!node) node = draft.add_node(id, near.kind, guids.of(near), near.name, near.highest_port);
+    draft.node(*node).device_id = near.device_id;
     const PortRef at{*node, near.number};
     draft.set_address(at, near.guid, near.lid);
     if (!line.far) continue;
-    draft.add_cable_end(
-        {at, guids.id_of(*line.far), line.far->number, line.width, line.lane_mbps, {}});
+    draft.add_cable_end({at, guids.id_of(*line.far), line.far->number, line.width, line.speed, {}});
   }
   return draft.finish();
 }

@@ -7,6 +7,7 @@
 
 #include "fabric/fabric.h"
 #include "fabric/io/scanner.h"
+#include "fabric/link_rate.h"
 
 namespace osmlash {
 
@@ -20,6 +21,7 @@ struct ListedPort {
   // one name, and GUIDs that count up as their numbers do.
   std::optional<Guid> node_guid;
   unsigned highest_port = 0;  // of the node, if stated
+  std::uint16_t device_id = 0;
 };
 
 struct PortLine {
@@ -29,7 +31,7 @@ struct PortLine {
   ListedPort near;
   std::optional<ListedPort> far;
   std::optional<std::uint8_t> width;
-  std::optional<std::uint32_t> lane_mbps;  // 0: unknown
+  std::optional<LaneSpeed> speed;
 };
 
 class PortList {

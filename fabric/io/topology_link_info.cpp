@@ -101,7 +101,7 @@ class LinkInfoReader {
     const std::string_view word = link.word();
     double gbps = 0;
     std::from_chars(word.data(), word.data() + word.size(), gbps);
-    line.lane_mbps = lane_mbps_of_signal(gbps);
+    line.speed = link.until("(FDR10") ? lane_speed_named("FDR10") : lane_speed_of_signal(gbps);
   }
 
   void read_port(Scanner near, Scanner rest) {

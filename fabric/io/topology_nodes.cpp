@@ -8,6 +8,7 @@
 // ibsim's short form is the same without GUIDs and comments.
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/limits.h"
 #include "fabric/io/fabric_draft.h"
@@ -64,7 +65,7 @@ void read_link_words(Scanner line, CableEnd& end) {
   while (!line.rest().empty()) {
     Scanner word(line.word());
     const auto key = word.until("=");
-    if (!key) take_link_rate(word, end.width, end.lane_mbps);
+    if (!key) take_link_rate(word, end.width, end.speed);
     const auto code = static_cast<unsigned>(word.number().value_or(0) & 31U);
     if (key == "v" && code != 0) end.data_vls = data_vls_of_code(code);
     if (key == "s") speed = code;
@@ -72,7 +73,8 @@ void read_link_words(Scanner line, CableEnd& end) {
     if (key == "w") width = code;
   }
   if (!end.width && width != 0) end.width = width_of_mask(width);
-  if (!end.lane_mbps && speed + extended != 0) end.lane_mbps = lane_mbps_of_masks(speed, extended);
+  if (!end.speed && speed + extended != 0)
+    end.speed = LaneSpeed{lane_mbps_of_masks(speed, extended)};
 }
 
 class NodeReader {
@@ -104,6 +106,10 @@ class NodeReader {
   }
 
   bool read_setting(Scanner line) {
+    if (line.take("devid=")) {
+      device_id_ = static_cast<std::uint16_t>(line.number().value_or(0));
+      return true;
+    }
     const auto kind = take_kind(line, guid_settings);
     if (!kind || !line.take("=")) return false;
     next_guid(*kind) = lines_.expect(line.number(), "the GUID");
@@ -132,6 +138,7 @@ class NodeReader {
     current_ = draft_.add_node(std::string(*id), *kind, guid, name, ports);
 
     Node& node = draft_.node(*current_);
+    node.device_id = std::exchange(device_id_, 0);
     if (node.is_switch()) {
       node.ports.front().guid = switch_port_guid_.value_or(guid);
       read_address(line, node.ports.front());
@@ -179,6 +186,7 @@ class NodeReader {
   FabricDraft draft_{lines_};
   std::optional<NodeId> current_;
   std::optional<Guid> switch_port_guid_;
+  std::uint16_t device_id_ = 0;  // of the next node
   // By NodeKind, for nodes that state none: the GUIDs that ibsim would give them.
   std::array<std::uint64_t, 3> next_guids_{0x100000, 0x200000, 0x300000};
 };

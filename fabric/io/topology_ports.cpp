@@ -42,7 +42,7 @@ Fabric read_ports(Lines lines) {
     }
     PortLine listed(lines);
     Scanner link(*before_names);
-    take_link_rate(link, listed.width, listed.lane_mbps);
+    take_link_rate(link, listed.width, listed.speed);
     if (link.until("-")) listed.far = take_listed_port(lines, link);
     listed.near = *near;
     listed.near.name = listed.far ? names->substr(0, names->find("' - '")) : *names;

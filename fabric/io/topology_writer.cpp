@@ -48,7 +48,8 @@ std::string cable_line(const Node& node, PortNumber number, const Node& peer, Po
 std::string format_topology(const Fabric& fabric) {
   std::string text;
   for (const Node& node : fabric.nodes) {
-    text += fmt::format("vendid=0x0\ndevid=0x0\nsysimgguid={:#x}\n", raw(node.guid));
+    text +=
+        fmt::format("vendid=0x0\ndevid={:#x}\nsysimgguid={:#x}\n", node.device_id, raw(node.guid));
     text += heading_of(node);
     for (const PortNumber number : node.ports.ids()) {
       if (const auto peer = node.ports[number].peer) {

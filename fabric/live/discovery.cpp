@@ -18,6 +18,7 @@ namespace {
 constexpr unsigned state_down = 1;
 constexpr unsigned state_active = 4;
 constexpr unsigned has_extended_speeds = 1U << 14;
+constexpr unsigned fdr10_bit = 1;
 
 NodeAccess access_to(const ibnd_node_t& node) {
   // A switch that does not implement MulticastFDBTop reports 0.
@@ -30,11 +31,12 @@ NodeAccess access_to(const ibnd_node_t& node) {
 }
 
 ActiveLink active_link(const ibnd_port_t& port, const ibnd_port_t* capable) {
-  return {field_of(port.info, IB_PORT_LINK_WIDTH_ACTIVE_F),
-          field_of(port.info, IB_PORT_LINK_SPEED_ACTIVE_F),
-          field_of(port.info, IB_PORT_LINK_SPEED_EXT_ACTIVE_F),
-          capable != nullptr &&
-              (field_of(capable->info, IB_PORT_CAPMASK_F) & has_extended_speeds) != 0};
+  return {
+      field_of(port.info, IB_PORT_LINK_WIDTH_ACTIVE_F),
+      field_of(port.info, IB_PORT_LINK_SPEED_ACTIVE_F),
+      field_of(port.info, IB_PORT_LINK_SPEED_EXT_ACTIVE_F),
+      capable != nullptr && (field_of(capable->info, IB_PORT_CAPMASK_F) & has_extended_speeds) != 0,
+      (field_of(port.ext_info, IB_MLNX_EXT_PORT_LINK_SPEED_ACTIVE_F) & fdr10_bit) != 0};
 }
 
 NodeId add_node(Fabric& fabric, const ibnd_node_t& node) {
@@ -42,6 +44,7 @@ NodeId add_node(Fabric& fabric, const ibnd_node_t& node) {
   const NodeId id = fabric.add_node(
       node.type == IB_NODE_SWITCH ? NodeKind::Switch : other, Guid{node.guid}, node.nodedesc,
       std::min(static_cast<unsigned>(node.numports), limits::max_port));
+  fabric.nodes[id].device_id = static_cast<std::uint16_t>(field_of(node.info, IB_NODE_DEVID_F));
   for (const PortNumber number : fabric.nodes[id].ports.ids()) {
     const ibnd_port_t* found = node.ports[raw(number)];
     if (found == nullptr) continue;
@@ -110,6 +113,7 @@ ib_portid_t find_sa(const ibnd_fabric_t& found) {
 Discovery discover(const ScanOptions& options) {
   const Progress progress("Discovering the fabric");
   ibnd_config_t config{};
+  config.flags = IBND_CONFIG_MLX_EPI;  // which tells FDR10 from QDR, as in ibnetdiscover
   config.mkey = options.m_key;
   std::string ca = options.ca;
   const std::unique_ptr<ibnd_fabric_t, void (*)(ibnd_fabric_t*)> found(
