@@ -1,81 +1,61 @@
 #include "engine/job_routes.h"
 
 #include <algorithm>
-#include <set>
-#include <unordered_map>
+#include <tuple>
 
-#include "routing/jobs/rings.h"
-#include "routing/repair/inheritance.h"
+#include "routing/jobs/keep.h"
 
 namespace osmlash {
 namespace {
 
-// At first those of running jobs are the ones that are not movable.
-std::vector<RingFlow> ring_flows(const Plan& plan, const Plan* previous) {
-  std::unordered_map<Guid, const Endpoint*> hosts;
-  for (const Job& job : plan.request.jobs) {
-    for (const std::vector<Guid>& rail : job.rails) {
-      for (const Guid port : rail) hosts.emplace(port, nullptr);
-    }
+UsualRoutes usual_routes_of(const Plan& plan) {
+  const SwitchGraph& graph = plan.graph;
+  UsualRoutes usual{graph,
+                    plan.without_jobs,
+                    plan.routing.layering,
+                    plan.routing.order,
+                    plan.routing.is_fat_tree,
+                    IdVector<LinkId, std::uint8_t>(graph.links.size())};
+  for (const PortRef end : plan.request.avoided) {
+    const SwitchId sw = graph.switch_of[end.node];
+    const LinkId link = sw == no_switch ? no_link : graph.link_at(sw, end.port);
+    if (link != no_link) usual.avoided[link] = usual.avoided[graph.links[link].reverse] = 1;
   }
-  for (const Endpoint& end : plan.graph.endpoints) {
-    const auto wanted = hosts.find(plan.fabric.port(end.port).guid);
-    if (wanted != hosts.end() && end.is_host()) wanted->second = &end;
-  }
-  std::set<Job> running;
-  if (previous != nullptr)
-    running.insert(previous->request.jobs.begin(), previous->request.jobs.end());
-  std::vector<RingFlow> flows;
-  for (const Job& job : plan.request.jobs) {
-    const bool is_new = previous != nullptr && !running.contains(job);
-    for (const std::vector<Guid>& rail : job.rails) {
-      std::vector<const Endpoint*> ring;
-      for (const Guid port : rail) {
-        if (const Endpoint* host = hosts.at(port)) ring.push_back(host);
-      }
-      for (std::size_t i = 0; i < ring.size(); ++i) {
-        const Endpoint& to = *ring[(i + 1) % ring.size()];
-        if (ring[i]->at != to.at)
-          flows.push_back({ring[i]->at, to.at, to.base_lid,
-                           static_cast<float>(job.rails.size() * rail.size()), is_new});
-      }
-    }
-  }
-  std::ranges::stable_sort(flows, {}, &RingFlow::is_movable);
-  return flows;
+  return usual;
 }
 
-ForwardingTables with_job_routes(const Plan& plan, const SwitchGraph& usable,
-                                 const Routing& routing, const Past& past) {
-  const ForwardingTables& base = plan.without_jobs;
-  ForwardingTables forwarding = base;
-  const Plan* previous = past.previous;
-  const bool comparable =
-      previous != nullptr && std::ranges::equal(plan.graph.switches, previous->graph.switches, {},
-                                                &Switch::guid, &Switch::guid);
-  TreeReader reader(usable);
-  // After a restart, entries that differ from the base are all that tells of earlier choices.
-  const auto keeps_entries = [&](const RingFlow& flow) {
-    if (past.held == nullptr) return false;
-    const auto held = past.held->toward(flow.lid);
-    const bool is_base = base.agrees_on(flow.lid, *past.held);
-    const bool settled = previous == nullptr
-                             ? !is_base
-                             : comparable && raw(flow.lid) < previous->without_jobs.lid_limit() &&
-                                   base.agrees_on(flow.lid, previous->without_jobs);
-    return settled && (is_base || (held[raw(flow.to)] == base.at(flow.to, flow.lid) &&
-                                   fits_routing(routing, reader, flow.to, held)));
-  };
+// Ids and names do not count.
+bool lists_traffic_of(const std::vector<Job>& jobs, const Job& job) {
+  return std::ranges::any_of(jobs, [&](const Job& other) {
+    return std::tie(job.rails, job.layout, job.storage) ==
+           std::tie(other.rails, other.layout, other.storage);
+  });
+}
 
-  std::vector<RingFlow> flows = ring_flows(plan, previous);
-  std::set<Lid> claimed;
-  for (RingFlow& flow : flows) {
-    const bool is_first = claimed.insert(flow.lid).second;
-    const bool kept = is_first && !flow.is_movable && keeps_entries(flow);
-    if (kept) std::ranges::copy(past.held->toward(flow.lid), forwarding.toward(flow.lid).begin());
-    flow.is_movable = is_first && !kept;
+bool has_more_cables(const Plan& plan, const Plan& previous) {
+  return plan.graph.links.size() + 2 * previous.request.avoided.size() >
+         previous.graph.links.size() + 2 * plan.request.avoided.size();
+}
+
+// The usual tables, with the entries in force toward the jobs that they were made for.
+ForwardingTables without_ended_jobs(const Plan& plan, const std::vector<Job>& jobs,
+                                    const Demand& demand) {
+  if (!plan.job_routes) return plan.without_jobs.shared();
+  std::vector<bool> stays(jobs.size());
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    stays[job] = lists_traffic_of(plan.job_routes->routed, jobs[job]);
   }
-  route_rings(usable, routing, flows, forwarding);
+  std::vector<bool> receives(plan.graph.endpoints.size());
+  for (const RankGroup& group : demand.groups) {
+    if (!stays[group.job]) continue;
+    for (const EndpointIndex rank : group.ranks) receives[rank] = true;
+  }
+  ForwardingTables forwarding = plan.without_jobs;
+  for (std::size_t i = 0; i < receives.size(); ++i) {
+    const Lid lid = plan.graph.endpoints[i].base_lid;
+    if (receives[i])
+      std::ranges::copy(plan.job_routes->forwarding.toward(lid), forwarding.toward(lid).begin());
+  }
   return forwarding;
 }
 
@@ -83,22 +63,52 @@ ForwardingTables with_job_routes(const Plan& plan, const SwitchGraph& usable,
 
 JobRoutes keep_job_routes(const Plan& plan, const Plan* previous,
                           const ForwardingTables* in_force) {
-  Fabric left = plan.fabric;
-  for (const PortRef end : plan.request.avoided) left.disconnect(end);
-  const SwitchGraph usable(left);
-  const Inheritance onto_usable(usable, plan.after_faults->graph, plan.after_faults->routing);
-  return {plan.request.jobs,
-          with_job_routes(plan, usable, {{}, onto_usable.layering(), onto_usable.order()},
-                          {.previous = previous, .held = in_force}),
-          plan.routing.order};
+  const JobRoutes* last = previous == nullptr ? nullptr : previous->job_routes.get();
+  std::vector<Job> running = plan.request.jobs;
+  if (previous != nullptr) {
+    std::erase_if(running, [&](const Job& job) {
+      return last == nullptr || !lists_traffic_of(last->routed, job);
+    });
+  }
+  if (running.empty() || in_force == nullptr)
+    return {{}, plan.without_jobs.shared(), plan.routing.order};
+
+  KeptRoutes kept =
+      keep_routes(usual_routes_of(plan), demand_of(plan.fabric, plan.graph, running), *in_force);
+  JobRoutes routes{{}, std::move(kept.routes.forwarding), std::move(kept.routes.order)};
+  for (std::size_t job = 0; job < running.size(); ++job) {
+    // After a restart, entries that are not the usual ones are all that tells of a search.
+    const bool was_served = last == nullptr ? kept.unusual[job] != 0
+                                            : lists_traffic_of(last->served, running[job]) &&
+                                                  !has_more_cables(plan, *previous);
+    if (was_served && kept.broken[job] == 0) routes.served.push_back(running[job]);
+  }
+  routes.routed = std::move(running);
+  return routes;
 }
 
 JobRoutes search_job_routes(const Plan& plan, const std::vector<Job>& jobs,
-                            const std::stop_token&) {
-  if (plan.job_routes && plan.job_routes->served == jobs) return *plan.job_routes;
-  Plan next = plan;
-  next.request.jobs = jobs;
-  return keep_job_routes(next, &plan, &plan.tables.forwarding);
+                            const std::stop_token& stop) {
+  if (jobs.empty()) return {{}, plan.without_jobs.shared(), plan.routing.order};
+  const JobRoutes* last = plan.job_routes.get();
+  if (last != nullptr && last->served == jobs && last->routed == jobs)
+    return {jobs, last->forwarding.shared(), last->order, jobs};
+
+  std::vector<std::uint8_t> movable(jobs.size());
+  std::ranges::transform(jobs, movable.begin(), [&](const Job& job) {
+    return last == nullptr || !lists_traffic_of(last->served, job);
+  });
+  const Demand demand = demand_of(plan.fabric, plan.graph, jobs);
+  const LaidRoutes in_force = last == nullptr
+                                  ? LaidRoutes{plan.without_jobs.shared(), plan.routing.order}
+                                  : LaidRoutes{last->forwarding.shared(), last->order};
+  LaidRoutes routes{without_ended_jobs(plan, jobs, demand), in_force.order};
+  if (std::ranges::count(movable, 1) > 0) {
+    auto found =
+        search_routes(usual_routes_of(plan), in_force, routes.forwarding, demand, movable, stop);
+    if (found) routes = std::move(*found);
+  }
+  return {jobs, std::move(routes.forwarding), std::move(routes.order), jobs};
 }
 
 }  // namespace osmlash

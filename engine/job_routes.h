@@ -11,6 +11,7 @@ struct JobRoutes {
   std::vector<Job> served;      // those that need no further search
   ForwardingTables forwarding;  // whole tables, on the plan's graph
   ChannelOrder order;           // both these and the usual routes ascend in it
+  std::vector<Job> routed{};    // those whose entries these are: the served, and the damaged
 };
 
 // Without a search, so that a repair need not wait: the entries in force toward the request's jobs,

@@ -47,6 +47,12 @@ class ChannelDependencyGraph {
   void keep_only(const TurnLayers& kept);
 
   ChannelOrder order() const;
+  // Links visited by all searches so far.
+  std::uint64_t steps() const {
+    std::uint64_t sum = 0;
+    for (const AcyclicLayer& layer : layers_) sum += layer.steps();
+    return sum;
+  }
 
  private:
   struct Marks {

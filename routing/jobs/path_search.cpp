@@ -1,74 +1,135 @@
 #include "routing/jobs/path_search.h"
 
 #include <algorithm>
-#include <utility>
+#include <limits>
 
 namespace osmlash {
+namespace {
 
-PathSearch::PathSearch(const SwitchGraph& graph, const Routing& routing, Cost cost)
-    : graph_(graph), routing_(routing), cost_(std::move(cost)), options_(graph.switches.size()) {}
+constexpr float barred = std::numeric_limits<float>::infinity();
 
-Path PathSearch::cheapest(SwitchId from, SwitchId to, std::span<const PortNumber> column) {
-  auto& distance = distances_[to];
-  if (distance.empty()) distance = distances_from(graph_, to);
-  distance_ = &distance;
-  column_ = column;
-  std::vector<SwitchId> on_the_way{from};
-  IdVector<SwitchId, std::uint8_t> listed(options_.size());
-  for (std::size_t i = 0; i < on_the_way.size(); ++i) {
-    for (const LinkId link : graph_.links_from(on_the_way[i])) {
-      const SwitchId next = graph_.links[link].to;
-      if (distance[next] < distance[on_the_way[i]] && std::exchange(listed[next], 1) == 0) {
-        on_the_way.push_back(next);
-      }
+}  // namespace
+
+PathSearch::PathSearch(const UsualRoutes& usual, const LinkPrices& prices, const SenderTree& tree,
+                       TurnGate& gate, Noise& noise)
+    : usual_(usual),
+      prices_(prices),
+      tree_(tree),
+      gate_(gate),
+      noise_(noise),
+      approaches_(usual, gate.is_open()),
+      visits_(usual.graph.switches.size()) {}
+
+bool PathSearch::find(const Bundle& bundle, float heat, float bound, Path& path) {
+  bundle_ = &bundle;
+  heat_ = heat * bundle.weight;
+  layer_ = usual_.layering.pair_layers.at(tree_.root(), bundle.from);
+  if (tree_.at(bundle.from).bundles != 0) {
+    path.clear();
+    tree_.for_each_link(bundle, [&](LinkId link) { path.push_back(link); });
+    return try_take(path);
+  }
+  approaches_.aim_at(tree_.root());
+  if (approaches_.distance(bundle.from) == unreachable) return false;
+  max_hops_ = approaches_.distance(bundle.from) + (gate_.is_open() ? tuning::max_extra_hops : 0);
+  for (unsigned tries = 0; tries < tuning::tries_per_path && search(bound, path); ++tries) {
+    if (try_take(path)) return true;
+  }
+  return false;
+}
+
+bool PathSearch::search(float bound, Path& path) {
+  ++search_;
+  best_ = {bound, bound, no_switch, no_link, 0};
+  labels_.assign(1, {0, 0, bundle_->from, no_link, 0});
+  visits_[bundle_->from] = {search_, 0, 0};
+  wave_start_ = 0;
+  for (unsigned hops = 0; wave_start_ < labels_.size(); ++hops) {
+    wave_.clear();
+    for (; wave_start_ < labels_.size(); ++wave_start_) {
+      const float outlook = labels_[wave_start_].outlook;
+      if (outlook < best_.cost) wave_.emplace_back(-outlook, wave_start_);
+    }
+    std::ranges::make_heap(wave_);
+    const std::uint64_t enough = work_ + tuning::beam_links;
+    for (; !wave_.empty() && work_ < enough && -wave_.front().first < best_.cost;
+         wave_.pop_back()) {
+      std::ranges::pop_heap(wave_);
+      expand(wave_.back().second, hops);
     }
   }
-  for (; !on_the_way.empty(); on_the_way.pop_back()) {
-    list_options(on_the_way.back());
+  if (best_.at == no_switch) return false;
+  path.clear();
+  for (const Label* label = &best_; label->link != no_link; label = &labels_[label->previous]) {
+    path.push_back(label->link);
   }
-  if (options_[from].empty()) return {};
-  Path path{options_[from].front().link};
-  while (graph_.links[path.back()].to != to) path.push_back(best_after(path.back())->link);
-  return path;
+  std::ranges::reverse(path);
+  for (SwitchId sw = best_.at; sw != tree_.root(); sw = tree_.at(sw).next) {
+    path.push_back(tree_.at(sw).link);
+  }
+  return true;
 }
 
-bool PathSearch::ascends(LinkId in, LinkId out) const {
-  return ascending_layers(routing_.order, graph_.links[out].reverse, graph_.links[in].reverse) ==
-         routing_.layering.scheme.all();
+void PathSearch::expand(std::uint32_t from, unsigned hops) {
+  const Label here = labels_[from];
+  const auto steps = approaches_.from(here.at, max_hops_ - hops - approaches_.distance(here.at));
+  work_ += steps.size() + 1;
+  for (const auto [link, to] : steps) {
+    float cost = here.cost + (hops == 0 ? 0 : turn_cost(here.link, link, hops == 1));
+    if (cost >= best_.cost) continue;
+    const SenderTree::Branch& branch = tree_.at(to);
+    if (branch.bundles != 0) cost += cost_along_tree(to) + turn_cost(link, branch.link, hops == 0);
+    if (cost >= best_.cost) continue;
+    cost += link_cost(link, 0);
+    if (cost >= best_.cost) continue;
+    if (branch.bundles != 0 || to == tree_.root()) {
+      best_ = {cost, cost, to, link, from};
+    } else {
+      const float per_hop = tuning::hop_cost * bundle_->weight;
+      reach({cost, cost + per_hop * static_cast<float>(approaches_.distance(to)), to, link, from});
+    }
+  }
 }
 
-std::vector<LinkId> PathSearch::links_into(SwitchId sw) const {
-  std::vector<LinkId> links;
-  for (const LinkId id : graph_.links_from(sw)) {
-    const Link& link = graph_.links[id];
-    if (column_[raw(link.to)] == link.to_port) links.push_back(link.reverse);
+// No cost is negative, so a way that comes back to a switch is never the cheaper one.
+void PathSearch::reach(const Label& label) {
+  Visit& visit = visits_[label.at];
+  const bool seen = visit.search == search_;
+  if (seen && visit.cost <= label.cost) return;
+  if (seen && visit.label >= wave_start_) {
+    labels_[visit.label] = label;
+    visit.cost = label.cost;
+    return;
   }
-  return links;
+  visit = {search_, static_cast<std::uint32_t>(labels_.size()), label.cost};
+  labels_.push_back(label);
 }
 
-const PathSearch::Option* PathSearch::best_after(LinkId in) const {
-  for (const Option& option : options_[graph_.links[in].to]) {
-    if (ascends(in, option.link)) return &option;
-  }
-  return nullptr;
+float PathSearch::turn_cost(LinkId in, LinkId out, bool is_first) const {
+  if (is_first && !gate_.binds_first_turn(layer_)) return 0;
+  const TurnGate::Answer answer = gate_.ask(in, out, layer_);
+  if (answer == TurnGate::Answer::Taken) return 0;
+  return answer == TurnGate::Answer::Refused ? barred : tuning::new_turn_cost * bundle_->weight;
 }
 
-void PathSearch::list_options(SwitchId sw) {
-  const auto& distance = *distance_;
-  const std::vector<LinkId> arriving = links_into(sw);
-  std::vector<Option>& options = options_[sw];
-  options.clear();
-  for (const LinkId id : graph_.links_from(sw)) {
-    const Link& link = graph_.links[id];
-    if (distance[link.to] >= distance[sw]) continue;
-    const bool in_use = column_[raw(sw)] == link.from_port;
-    if (!in_use && !std::ranges::all_of(arriving, [&](LinkId in) { return ascends(in, id); }))
-      continue;
-    const Option* onward = best_after(id);
-    if (onward == nullptr && distance[link.to] > 0) continue;
-    options.push_back({cost_(id, in_use) + (onward != nullptr ? onward->cost : 0), id});
+float PathSearch::cost_along_tree(SwitchId sw) {
+  if (visits_[sw].search == search_) return visits_[sw].cost;
+  const SenderTree::Branch& branch = tree_.at(sw);
+  float cost = link_cost(branch.link, branch.load);
+  if (branch.next != tree_.root()) {
+    cost += turn_cost(branch.link, tree_.at(branch.next).link, false);
+    cost += cost_along_tree(branch.next);
   }
-  std::ranges::sort(options);
+  ++work_;
+  visits_[sw] = {search_, 0, cost};
+  return cost;
+}
+
+bool PathSearch::try_take(const Path& path) {
+  for (std::size_t i = gate_.binds_first_turn(layer_) ? 1 : 2; i < path.size(); ++i) {
+    if (!gate_.try_take(path[i - 1], path[i], layer_)) return false;
+  }
+  return true;
 }
 
 }  // namespace osmlash

@@ -1,46 +1,83 @@
-// Finds the cheapest shortest path for one flow that can be written over a destination's entries
-// without any dependency leaving the channel order.
+// Finds a cheap path for one bundle: a beam search from its switch, hop by hop, to the receiver or
+// to the tree of the receiver's other bundles, which it must then follow.
 #pragma once
 
-#include <functional>
-#include <map>
-
-#include "routing/passes/routing.h"
+#include "routing/jobs/sender_tree.h"
+#include "routing/jobs/turn_gate.h"
 
 namespace osmlash {
 
-// Links in the direction of the traffic.
-using Path = std::vector<LinkId>;
+// Seeded and cheap: there is a draw for every link that is priced.
+class Noise {
+ public:
+  // From 0 up to 1.
+  float draw() { return static_cast<float>(static_cast<std::int32_t>(next() >> 8)) * 0x1p-24F; }
+  std::size_t below(std::size_t limit) { return next() * std::uint64_t{limit} >> 32; }
+
+ private:
+  std::uint32_t next() {
+    state_ = state_ * 6364136223846793005U + 1442695040888963407U;
+    return static_cast<std::uint32_t>(state_ >> 32);
+  }
+
+  std::uint64_t state_ = 1;
+};
 
 class PathSearch {
  public:
-  // Is told whether the entries use that link already.
-  using Cost = std::function<float(LinkId, bool)>;
+  PathSearch(const UsualRoutes& usual, const LinkPrices& prices, const SenderTree& tree,
+             TurnGate& gate, Noise& noise);
 
-  PathSearch(const SwitchGraph& graph, const Routing& routing, Cost cost);
+  // Looks for one that costs less than `bound`, with up to `heat` added at random to each link for
+  // each unit of the bundle's weight. The gate has taken the turns of a path that it finds.
+  bool find(const Bundle& bundle, float heat, float bound, Path& path);
 
-  // Empty if there is none.
-  Path cheapest(SwitchId from, SwitchId to, std::span<const PortNumber> column);
+  // Links priced so far.
+  std::uint64_t work() const { return work_; }
 
  private:
-  struct Option {
-    float cost;  // of the whole way from here
+  // A way from the sender to a switch.
+  struct Label {
+    float cost;
+    float outlook;  // with the least that the rest can cost
+    SwitchId at;
     LinkId link;
-    auto operator<=>(const Option&) const = default;
+    std::uint32_t previous;
+  };
+  struct Visit {
+    std::uint32_t search = 0;
+    std::uint32_t label = 0;
+    float cost = 0;  // off the tree: of the way here. On it: of the way from here
   };
 
-  bool ascends(LinkId in, LinkId out) const;
-  std::vector<LinkId> links_into(SwitchId sw) const;
-  const Option* best_after(LinkId in) const;
-  void list_options(SwitchId sw);
+  bool search(float bound, Path& path);
+  void expand(std::uint32_t from, unsigned hops);
+  void reach(const Label& label);
+  float link_cost(LinkId link, float same_receiver) {
+    return prices_.cost(*bundle_, link, same_receiver) + heat_ * noise_.draw();
+  }
+  float turn_cost(LinkId in, LinkId out, bool is_first) const;
+  float cost_along_tree(SwitchId sw);
+  bool try_take(const Path& path);
 
-  const SwitchGraph& graph_;
-  const Routing& routing_;
-  Cost cost_;
-  std::map<SwitchId, IdVector<SwitchId, std::uint16_t>> distances_;  // by destination
-  const IdVector<SwitchId, std::uint16_t>* distance_ = nullptr;
-  std::span<const PortNumber> column_;
-  IdVector<SwitchId, std::vector<Option>> options_;  // cheapest first
+  const UsualRoutes& usual_;
+  const LinkPrices& prices_;
+  const SenderTree& tree_;
+  TurnGate& gate_;
+  Noise& noise_;
+  Approaches approaches_;
+  std::uint64_t work_ = 0;
+
+  const Bundle* bundle_ = nullptr;
+  Layer layer_ = 0;
+  float heat_ = 0;
+  unsigned max_hops_ = 0;
+  Label best_{};
+  std::uint32_t search_ = 0;
+  std::uint32_t wave_start_ = 0;  // the first label that may still be replaced
+  IdVector<SwitchId, Visit> visits_;
+  std::vector<Label> labels_;
+  std::vector<std::pair<float, std::uint32_t>> wave_;
 };
 
 }  // namespace osmlash

@@ -64,13 +64,6 @@ inline constexpr std::size_t tree_bridge_entries = 60'000'000;
 inline constexpr std::size_t min_tree_bridges = 6;
 inline constexpr std::size_t max_tree_bridges = 48;
 
-// In collisions. A moved entry costs little, but keeps the all-to-all on its well-ordered routes.
-inline constexpr float moved_entry_cost = 0.05F;
-inline constexpr float ring_history_step = 0.2F;
-// The rings' flows stop choosing after this many rounds that do not cut their collisions by 2%.
-inline constexpr unsigned fruitless_ring_rounds = 12;
-inline constexpr float ring_round_gain = 0.98F;
-
 // Less work than this many forwarding entries does not pay for a thread.
 inline constexpr std::size_t entries_per_thread = 100'000;
 

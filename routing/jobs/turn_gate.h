@@ -1,0 +1,63 @@
+// Decides which turns the jobs' routes may take, so that they and the usual routes together have no
+// cycle of dependencies.
+//
+// On a fat tree those are the turns that ascend in the usual channel order, which has room for the
+// ways up and down. Elsewhere detours need more, so the order changes to admit any turn that closes
+// no cycle with those in use.
+#pragma once
+
+#include <memory>
+
+#include "routing/jobs/approaches.h"
+
+namespace osmlash {
+
+class TurnGate {
+ public:
+  enum class Answer : std::uint8_t { Taken, Fits, Unknown, Refused };
+
+  // Holds the turns of the usual routes and of `laid`, which all ascend in `order`.
+  TurnGate(const UsualRoutes& usual, const ForwardingTables& laid, const ChannelOrder& order);
+
+  // Whether the first turn of a route in this layer is a dependency, as all later ones are.
+  bool binds_first_turn(Layer layer) const { return scheme_.bound_at_first_turn(only(layer)) != 0; }
+  Answer ask(LinkId in, LinkId out, Layer layer) const {
+    const LinkId first = reverse_[out];
+    const LinkId second = reverse_[in];
+    if (!open_)
+      return order_[layer][first] < order_[layer][second] ? Answer::Taken : Answer::Refused;
+    const ChannelDependencyGraph& cdg = open_->cdg;
+    if ((cdg.holding(first, second) & only(layer)) != 0) return Answer::Taken;
+    if ((cdg.refusing(first, second) & only(layer)) != 0) return Answer::Refused;
+    return cdg.ascends(first, second, only(layer)) ? Answer::Fits : Answer::Unknown;
+  }
+  bool try_take(LinkId in, LinkId out, Layer layer);
+
+  // The next cleanup keeps this turn, and those that were held from the start. It drops the others,
+  // and forgets all refusals.
+  void keep(LinkId in, LinkId out, Layer layer);
+  void clean_up();
+
+  bool is_open() const { return open_ != nullptr; }
+  // Links visited so far by searches for cycles and by cleanups.
+  std::uint64_t work() const { return open_ ? open_->cdg.steps() + open_->cleanup_work : 0; }
+  ChannelOrder order() const { return open_ ? open_->cdg.order() : order_; }
+
+ private:
+  struct OpenOrder {
+    OpenOrder(const UsualRoutes& usual, const ChannelOrder& order);
+
+    Network network;
+    ChannelDependencyGraph cdg;
+    TurnLayers lasting;
+    TurnLayers kept;
+    std::uint64_t cleanup_work = 0;
+  };
+
+  LayerScheme scheme_;
+  const ChannelOrder& order_;
+  IdVector<LinkId, LinkId> reverse_;
+  std::unique_ptr<OpenOrder> open_;
+};
+
+}  // namespace osmlash
