@@ -1,3 +1,3 @@
 find_package(nlohmann_json REQUIRED)
-osmlash_component(engine osmlash_routing osmlash_sl2vl osmlash_verify osmlash_fabric_io)
+osmlash_component(engine osmlash_routing osmlash_sl2vl osmlash_verify_schedule osmlash_fabric_io)
 target_link_libraries(osmlash_engine PRIVATE nlohmann_json::nlohmann_json)

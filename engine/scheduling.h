@@ -20,6 +20,11 @@ struct ProvedSchedule {
   std::vector<Lid> withdrawn{};
   // The tables in force can loop, so the first steps only break those loops.
   bool breaks_old_loops = false;
+  // Some pair gets another SL, and the new tables are not safe on every SL. From the announcement
+  // on, the proof leaves out the connections that were made before it.
+  bool outdates_connections = false;
+  // Why the checker refused each better schedule, as it may with tables of another origin.
+  std::vector<std::string> refutations{};
 };
 
 // Always finds one, which the checker has proved; throws std::logic_error if that refutes even the

@@ -23,4 +23,18 @@ inline EntryChanges count_changes(const SwitchGraph& old_graph, const Forwarding
   return count_changes(carry_over(old_graph, old_tables, graph), tables);
 }
 
+// Whether every pair keeps its SL. A LID that has no route in one of the two talks to nobody.
+bool keeps_sls(const PathSls& before, const PathSls& after);
+
+enum class Sl2VlChange : std::uint8_t {
+  None,
+  AtTheEdge,       // only toward hosts, on inactive cables or in unknown switches
+  BetweenSwitches  // packets that may be on their way get other VLs
+};
+
+// Ports without a cable do not count. `inactive` and `unknown` are as in TablesInForce.
+Sl2VlChange compare_sl2vl(const Fabric& fabric, const SwitchGraph& graph, const Sl2VlTables& before,
+                          const Sl2VlTables& after, std::span<const LinkId> inactive = {},
+                          std::span<const SwitchId> unknown = {});
+
 }  // namespace osmlash

@@ -33,7 +33,8 @@ class ForwardingTables {
   ForwardingTables(ForwardingTables&&) = default;
   ForwardingTables& operator=(ForwardingTables&&) = default;
 
-  // The same entries in the same memory, for tables that are finished.
+  // A copy that takes no memory until one of the two is accessed for writing. That first access
+  // makes the real copy, so threads that fill one table together need one that is not shared.
   ForwardingTables shared() const {
     ForwardingTables twin;
     twin.switch_count_ = switch_count_;
@@ -43,7 +44,11 @@ class ForwardingTables {
   }
 
   std::size_t lid_limit() const { return lid_limit_; }
-  std::span<PortNumber> toward(Lid lid) { return {ports_.get() + offset(lid), switch_count_}; }
+  std::span<PortNumber> toward(Lid lid) {
+    if (ports_.use_count() > 1) [[unlikely]]
+      *this = ForwardingTables(*this);
+    return {ports_.get() + offset(lid), switch_count_};
+  }
   std::span<const PortNumber> toward(Lid lid) const {
     return {ports_.get() + offset(lid), switch_count_};
   }
@@ -51,7 +56,8 @@ class ForwardingTables {
   PortNumber at(SwitchId sw, Lid lid) const { return toward(lid)[raw(sw)]; }
   // Both have the same switches, and that LID.
   bool agrees_on(Lid lid, const ForwardingTables& other) const {
-    return std::memcmp(toward(lid).data(), other.toward(lid).data(), switch_count_) == 0;
+    return ports_ == other.ports_ ||
+           std::memcmp(toward(lid).data(), other.toward(lid).data(), switch_count_) == 0;
   }
   bool operator==(const ForwardingTables& other) const {
     return lid_limit_ == other.lid_limit_ && size() == other.size() &&

@@ -31,6 +31,19 @@ void RouteBlock::add_entry(SwitchId sw, std::size_t position, PortNumber port) {
   }
 }
 
+void RouteBlock::close(std::span<const LinkId> links) {
+  for (const LinkId link : links) {
+    const SwitchId sw = graph_.links[link].from;
+    if (!use_.links.contains(sw, link)) continue;
+    discarded_[sw] |= over(link);
+    use_.links.erase(link);
+    use_.by_switch[sw] = {};
+    for (const LinkId other : graph_.links_from(sw)) {
+      if (use_.links.contains(sw, other)) use_.by_switch[sw] |= over(other);
+    }
+  }
+}
+
 // Every LID is suspect at every switch, until all its entries there lead to switches that are
 // clear. That never happens on a forwarding loop, or on the way into one.
 LidsBySwitch RouteBlock::leading_to(const LidsBySwitch& dead_ends) const {

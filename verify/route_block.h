@@ -19,6 +19,8 @@ class RouteBlock {
 
   void load(std::span<const Destination> destinations, Columns columns);
   void add_entry(SwitchId sw, std::size_t position, PortNumber port);
+  // The entries so far that lead to these links discard their packets instead.
+  void close(std::span<const LinkId> links);
 
   std::span<const Destination> destinations() const { return destinations_; }
   // Whether the destination's own switch may send its packets over a link.

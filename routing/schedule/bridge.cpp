@@ -1,66 +1,153 @@
+// Grows the sink tree again from its root. A switch keeps its link if that is admitted, and else
+// takes the shortest way that is. One that finds none is pinned to the escape tree, with all
+// switches on its way, and the tree is grown again. Pins only accumulate, so this ends.
 #include "routing/schedule/bridge.h"
 
 #include <algorithm>
 
-#include "routing/repair/reroute.h"
-#include "routing/repair/survey.h"
-
 namespace osmlash {
+namespace {
 
-BridgeBuilder::BridgeBuilder(const Network& network, const Layering& during,
-                             const ForwardingTables& now, const TurnLayers& turns,
-                             const ChannelOrder& order)
-    : network_(network),
-      during_(during),
-      turns_(turns),
-      order_(order),
-      now_(network, Granularity::PerLid, now.shared()),
-      incomplete_(survey(now_, during, all_destinations(now_)).incomplete) {}
+// After this many single pins, all switches that are left are pinned at once.
+constexpr std::size_t careful_pins = 4;
 
-Layers BridgeBuilder::present_layers() const {
-  Layers layers(network_, during_, order_);
-  add_dependencies(now_, turns_, layers.cdg);
-  layers.renew_search_budget(now_);
-  return layers;
+}  // namespace
+
+BridgeBuilder::BridgeBuilder(const SwitchGraph& graph, const Layering& layering, AdmitTurn admit,
+                             const EscapeTree& tree, std::span<const LinkId> closed)
+    : graph_(graph),
+      layering_(layering),
+      admit_(std::move(admit)),
+      tree_(tree),
+      is_closed_(graph.links.size()),
+      old_(graph, layering),
+      escape_(graph) {
+  for (const LinkId link : closed) is_closed_[link] = 1;
 }
 
-ChannelOrder BridgeBuilder::order_admitting(const std::vector<EscapeTree>& trees,
-                                            const TurnLayers& first,
-                                            const ChannelOrder& start) const {
-  Layers layers(network_, {during_.scheme, {}, trees}, start);
-  add_dependencies(now_, first, layers.cdg);
-  layers.renew_search_budget(now_);
-  add_dependencies(now_, turns_, layers.cdg);
-  return layers.cdg.order();
+bool BridgeBuilder::try_conform(const Addressee& to, std::span<PortNumber> column) {
+  old_.read(to.root, column);
+  old_.find_arriving(column[raw(to.root)] == to.port);
+  layer_of_ = layering_.pair_layers.with(to.root);
+  pinned_.clear();
+  while (!try_grow(to)) {
+    if (missing_.empty()) return false;
+    if (pinned_.empty()) tree_.root_at(graph_, to.root, escape_);
+    const std::size_t before = pinned_.size();
+    for (const SwitchId sw : escape_.branches()) {
+      if (is_attached(sw) || old_.arrives[sw] == 0) continue;
+      pinned_.push_back(sw);
+      if (before < careful_pins) break;
+    }
+    if (pinned_.size() == before) return false;
+  }
+  for (const SwitchId sw : via_.ids()) {
+    if (via_[sw] == old_.via[sw]) continue;
+    column[raw(sw)] = via_[sw] == no_link ? no_port : graph_.links[via_[sw]].to_port;
+  }
+  return true;
 }
 
-// A destination that finds no way keeps its routes, and may find one on the next bridge.
-std::optional<Routing> BridgeBuilder::conform_to(
-    const ChannelOrder& ahead, const std::vector<EscapeTree>& escape_trees) const {
-  const SwitchGraph& graph = network_.graph;
-  Paths paths = now_;
-  Layers layers = present_layers();
-  layers.escape_trees = escape_trees;
-  if (Layers trial = layers; trial.try_add_escape_turns(graph)) layers = std::move(trial);
+// Nothing is missing if it fails for a pin.
+bool BridgeBuilder::try_grow(const Addressee& to) {
+  via_.assign(graph_.switches.size(), no_link);
+  transit_.assign(via_.size(), 0);
+  depth_.assign(via_.size(), unreachable);
+  depth_[to.root] = 0;
+  fresh_.assign(1, to.root);
+  missing_.clear();
+  if (!std::ranges::all_of(pinned_, [&](SwitchId sw) { return try_pin(sw); })) return false;
+  keep_old_links();
+  for (const SwitchId sw : via_.ids()) {
+    if (!is_attached(sw) && old_.arrives[sw] != 0) missing_.push_back(sw);
+  }
+  const auto attach_those = [&](const auto& switches, auto select) {
+    bool any = false;
+    for (const SwitchId sw : switches) {
+      if (is_attached(sw) || !select(sw) || !try_attach_anywhere(sw)) continue;
+      keep_old_links();
+      any = true;
+    }
+    return any;
+  };
+  const auto has_lost_link = [&](SwitchId sw) {
+    return is_attached(graph_.links[old_.via[sw]].from);
+  };
+  const auto any = [](SwitchId) { return true; };
+  while (!missing_.empty()) {
+    if (!attach_those(missing_, has_lost_link) && !attach_those(missing_, any) &&
+        !attach_those(via_.ids(), any)) {
+      return false;
+    }
+    std::erase_if(missing_, [&](SwitchId sw) { return is_attached(sw); });
+  }
+  return true;
+}
 
-  Damage damage{{}, incomplete_};
-  network_.for_each_turn([&](LinkId first, LinkId second, TurnId turn) {
-    const auto clashing =
-        static_cast<LayerSet>(during_.scheme.all() & ~ascending_layers(ahead, first, second));
-    layers.cdg.bar(first, second, clashing);
-    if ((turns_[turn] & clashing) != 0)
-      damage.breaks.push_back(Break::of_turn(graph, first, second));
-  });
-  Rerouter rerouter(paths, layers, damage);
-  for (const Destination& to : all_destinations(paths)) {
-    try {
-      rerouter.reroute(to);
-    } catch (const NoEscape&) {
-      std::ranges::copy(now_.column(to), paths.column(to).begin());
+bool BridgeBuilder::try_pin(SwitchId sw) {
+  std::vector<SwitchId> way;
+  for (; !is_attached(sw); sw = escape_.parent[sw]) way.push_back(sw);
+  return std::all_of(way.rbegin(), way.rend(),
+                     [&](SwitchId next) { return try_attach(next, escape_.via[next], 0); });
+}
+
+void BridgeBuilder::keep_old_links() {
+  while (!fresh_.empty()) {
+    const SwitchId parent = fresh_.back();
+    fresh_.pop_back();
+    if (old_.transit[parent] == 0) continue;
+    for (const LinkId link : graph_.links_from(parent)) {
+      const SwitchId child = graph_.links[link].to;
+      if (old_.via[child] == link && !is_attached(child) && old_.arrives[child] != 0)
+        try_attach(child, link, old_.transit[child]);
     }
   }
-  if (paths.forwarding == now_.forwarding) return std::nullopt;
-  return finish(std::move(paths), std::move(layers), 1);
+}
+
+// Equally short ways take turns, which spreads the load. One that also suits the switches behind
+// this one comes first.
+bool BridgeBuilder::try_attach_anywhere(SwitchId sw) {
+  candidates_.clear();
+  const std::uint32_t count = graph_.switches[sw].link_count;
+  ++choices_;
+  for (const LinkId out : graph_.links_from(sw)) {
+    const Link& link = graph_.links[out];
+    if (!is_attached(link.to) || is_closed_[out] != 0) continue;
+    const std::uint32_t place =
+        link.reverse == old_.via[sw] ? 0 : 1 + (raw(out) + choices_) % count;
+    candidates_.emplace_back(depth_[link.to] * (count + 1) + place, link.reverse);
+  }
+  std::ranges::sort(candidates_);
+  const auto try_with = [&](LayerSet transit) {
+    return std::ranges::any_of(candidates_, [&](const auto& candidate) {
+      return try_attach(sw, candidate.second, transit);
+    });
+  };
+  return try_with(old_.transit[sw]) || (old_.transit[sw] != 0 && try_with(0));
+}
+
+bool BridgeBuilder::try_attach(SwitchId sw, LinkId via, LayerSet transit) {
+  const LayerSet own = only(layer_of_[raw(sw)]);
+  const auto leaving = static_cast<LayerSet>(transit | own);
+  const SwitchId parent = graph_.links[via].from;
+  auto bound = static_cast<LayerSet>(transit | layering_.scheme.bound_at_first_turn(own));
+  for (LinkId outer = via;;) {
+    const SwitchId at = graph_.links[outer].from;
+    if (via_[at] == no_link) break;
+    if (bound != 0 && !admit_(via_[at], outer, bound)) return false;
+    bound = static_cast<LayerSet>(leaving & ~transit_[at]);
+    if (bound == 0) break;
+    outer = via_[at];
+  }
+  for (SwitchId at = parent; via_[at] != no_link && (leaving & ~transit_[at]) != 0;
+       at = graph_.links[via_[at]].from) {
+    transit_[at] |= leaving;
+  }
+  via_[sw] = via;
+  transit_[sw] = transit;
+  depth_[sw] = static_cast<std::uint16_t>(depth_[parent] + 1);
+  fresh_.push_back(sw);
+  return true;
 }
 
 }  // namespace osmlash

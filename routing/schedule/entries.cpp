@@ -30,24 +30,33 @@ void Entries::find_arriving(bool root_delivers) {
   }
 }
 
-TurnLayers dependencies_of(const Network& network, const Layering& layering,
-                           const ForwardingTables& tables) {
-  TurnLayers turns(network.turns.size());
-  const auto add = [&](LinkId first, LinkId second, LayerSet layers) {
-    turns[network.turns.id(first, second)] |= layers;
-  };
+std::vector<Addressee> addressees_of(const SwitchGraph& graph) {
+  std::vector<Addressee> all;
+  for (const Endpoint& end : graph.endpoints) {
+    for (const Lid lid : end.lids()) all.push_back({lid, end.at, end.switch_port});
+  }
+  std::ranges::sort(all, {}, &Addressee::lid);
+  return all;
+}
+
+TurnUse turns_of(const Network& network, const Layering& layering, const ForwardingTables& tables) {
+  TurnUse use{TurnLayers(network.turns.size()),
+              IdVector<TurnId, std::uint16_t>(network.turns.size())};
   for (const Layer layer : LayersIn{layering.scheme.all()}) {
-    layering.escape_trees[layer].for_each_turn(
-        network.graph, [&](LinkId first, LinkId second) { add(first, second, only(layer)); });
+    layering.escape_trees[layer].for_each_turn(network.graph, [&](LinkId first, LinkId second) {
+      use.layers[network.turns.id(first, second)] |= only(layer);
+    });
   }
   Entries entries(network.graph, layering);
-  for (const Endpoint& end : network.graph.endpoints) {
-    for (const Lid lid : end.lids()) {
-      entries.read(end.at, tables.toward(lid));
-      entries.for_each_dependency(add);
-    }
+  for (const Addressee& to : addressees_of(network.graph)) {
+    entries.read(to.root, tables.toward(to.lid));
+    entries.for_each_dependency([&](LinkId first, LinkId second, LayerSet layers) {
+      const TurnId turn = network.turns.id(first, second);
+      use.layers[turn] |= layers;
+      ++use.lids[turn];
+    });
   }
-  return turns;
+  return use;
 }
 
 }  // namespace osmlash

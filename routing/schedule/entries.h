@@ -2,6 +2,8 @@
 // in a circle, and their packets hold buffers all the same.
 #pragma once
 
+#include <functional>
+
 #include "routing/passes/routing.h"
 
 namespace osmlash {
@@ -19,6 +21,14 @@ class Entries {
 
   void read(SwitchId root, std::span<const PortNumber> column);
   void find_arriving(bool root_delivers);
+  template <class Admit>
+  bool all_fit(Admit admit) const {
+    bool all = true;
+    for_each_dependency([&](LinkId first, LinkId second, LayerSet layers) {
+      all = all && admit(first, second, layers);
+    });
+    return all;
+  }
 
   // The layers of all packets that leave the switch, and of those that hold their layer's VL.
   LayerSet leaving(SwitchId sw) const { return transit[sw] | only(layer_of_[raw(sw)]); }
@@ -47,8 +57,29 @@ class Entries {
   std::span<const Layer> layer_of_;
 };
 
+// Whether a dependency may arise in these layers. One that says yes may keep a note of it.
+using AdmitTurn = std::function<bool(LinkId first, LinkId second, LayerSet layers)>;
+
+// A LID, with the switch and the port that deliver it.
+struct Addressee {
+  Lid lid;
+  SwitchId root;
+  PortNumber port;
+};
+
+// In the order of their LIDs.
+std::vector<Addressee> addressees_of(const SwitchGraph& graph);
+
+struct TurnUse {
+  TurnLayers layers;
+  IdVector<TurnId, std::uint16_t> lids;  // how many take each turn
+};
+
 // Of all entries, and of the escape trees.
-TurnLayers dependencies_of(const Network& network, const Layering& layering,
-                           const ForwardingTables& tables);
+TurnUse turns_of(const Network& network, const Layering& layering, const ForwardingTables& tables);
+inline TurnLayers dependencies_of(const Network& network, const Layering& layering,
+                                  const ForwardingTables& tables) {
+  return turns_of(network, layering, tables).layers;
+}
 
 }  // namespace osmlash

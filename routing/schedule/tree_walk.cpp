@@ -1,33 +1,59 @@
+// Lists the switches so that each comes after its parent in `from`, and after its parent in `to`
+// where that can be. In the next tree each takes the parent from `to` if that is listed before it.
+// Routes in both trees then go toward the start of the list and away from it, as in Up*/Down*.
 #include "routing/schedule/tree_walk.h"
 
-#include <algorithm>
+#include <queue>
+#include <utility>
 
 namespace osmlash {
+namespace {
 
-// A new cable closes a ring. The gap in that ring moves along it, to a cable that is to go.
-std::vector<CableSwap> walk_between(const SwitchGraph& graph, EscapeTree from,
-                                    const EscapeTree& to) {
-  std::vector<CableSwap> swaps;
+SwitchId middle_of(const SwitchGraph& graph, const EscapeTree& tree, SwitchId any) {
   SinkTree rooted(graph);
-  const auto stays = [&](LinkId link) { return to.contains[link] != 0; };
-  for (const LinkId added : graph.links.ids()) {
-    if (!stays(added) || from.contains[added] != 0) continue;
-    from.root_at(graph, graph.links[added].from, rooted);
-    std::vector<LinkId> ring;
-    for (SwitchId sw = graph.links[added].to; sw != rooted.root; sw = rooted.parent[sw]) {
-      ring.push_back(rooted.via[sw]);
-    }
-    if (std::find_if_not(ring.rbegin(), ring.rend(), stays) - ring.rbegin() <
-        std::ranges::find_if_not(ring, stays) - ring.begin()) {
-      std::ranges::reverse(ring);
-    }
-    for (LinkId gap = added; const LinkId next : ring) {
-      swaps.push_back({gap, next});
-      swaps.back().apply(graph, from);
-      if (!stays(gap = next)) break;
+  tree.root_at(graph, any, rooted);
+  tree.root_at(graph, rooted.order.back(), rooted);
+  std::vector<SwitchId> longest{rooted.order.back()};
+  while (longest.back() != rooted.root) longest.push_back(rooted.parent[longest.back()]);
+  return longest[longest.size() / 2];
+}
+
+void walk_island(const SwitchGraph& graph, const SinkTree& from, const SinkTree& to,
+                 IdVector<SwitchId, std::uint8_t>& listed, EscapeTree& next) {
+  IdVector<SwitchId, std::size_t> position(listed.size());
+  for (std::size_t i = 0; i < to.order.size(); ++i) position[to.order[i]] = i;
+  // Whether it must do without the parent from `to`, and its position there.
+  using Offer = std::pair<bool, std::size_t>;
+  std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers;
+  for (offers.emplace(false, 0); !offers.empty();) {
+    const SwitchId sw = to.order[offers.top().second];
+    offers.pop();
+    if (std::exchange(listed[sw], 1) != 0) continue;
+    if (sw != to.root) next.add(graph, listed[to.parent[sw]] != 0 ? to.via[sw] : from.via[sw]);
+    for (const LinkId link : graph.links_from(sw)) {
+      const SwitchId child = graph.links[link].to;
+      if (listed[child] != 0 || listed[from.parent[child]] == 0) continue;
+      if (link == from.via[child] || link == to.via[child])
+        offers.emplace(listed[to.parent[child]] == 0, position[child]);
     }
   }
-  return swaps;
+}
+
+}  // namespace
+
+EscapeTree next_tree(const SwitchGraph& graph, const EscapeTree& from, const EscapeTree& to) {
+  EscapeTree next = EscapeTree::none(graph);
+  IdVector<SwitchId, std::uint8_t> listed(graph.switches.size());
+  SinkTree rooted_from(graph);
+  SinkTree rooted_to(graph);
+  for (const SwitchId sw : listed.ids()) {
+    if (listed[sw] != 0) continue;
+    const SwitchId root = middle_of(graph, to, sw);
+    from.root_at(graph, root, rooted_from);
+    to.root_at(graph, root, rooted_to);
+    walk_island(graph, rooted_from, rooted_to, listed, next);
+  }
+  return next;
 }
 
 }  // namespace osmlash

@@ -1,24 +1,31 @@
-// Orders the writes between two sets of tables whose dependencies ascend in one channel order, so
-// that those of every mix do too. Destinations then cannot interfere, and each is ordered alone.
+// Sorts the writes between two sets of tables into batches, so that every turn of every mix is
+// admitted. Destinations then cannot interfere, and each is ordered alone.
 //
-// With one layer this always succeeds: some switch can always take its new link. First go those
-// whose new link ranks nearer the destination than the old one, outward, and then the rest, inward.
+// With one layer this always succeeds if the turns that ascend in some order are admitted, and both
+// tables have only such turns: some switch can always take its new link. First go those whose new
+// link ranks nearer the destination than the old one, outward, and then the rest, inward.
 #pragma once
 
-#include <optional>
-
 #include "fabric/batch.h"
-#include "routing/passes/routing.h"
-#include "routing/paths/paths.h"
+#include "routing/schedule/entries.h"
 
 namespace osmlash {
 
-// The destinations are in the order of their LIDs. No batch takes away a route that arrives. Empty
-// if there is no such order.
-std::optional<std::vector<Batch>> order_writes(const SwitchGraph& graph, const Layering& layering,
-                                               const ChannelOrder& order,
-                                               std::span<const Destination> destinations,
-                                               const ForwardingTables& from,
-                                               const ForwardingTables& to);
+struct WriteRules {
+  AdmitTurn admit;
+  bool admits_cycles = false;  // then forwarding loops must be looked for
+  // If there are any, only one batch is made, of the entries that lead nowhere or to these.
+  std::span<const LinkId> inactive{};
+};
+
+struct OrderedBatches {
+  std::vector<Batch> batches;
+  std::vector<Addressee> stuck;  // the batches bring these only part of the way
+};
+
+// The addressees are in the order of their LIDs. No batch takes away a route that arrives.
+OrderedBatches order_writes(const SwitchGraph& graph, const Layering& layering,
+                            const WriteRules& rules, std::span<const Addressee> addressees,
+                            const ForwardingTables& from, const ForwardingTables& to);
 
 }  // namespace osmlash

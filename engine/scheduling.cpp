@@ -1,0 +1,280 @@
+// Multicast first shrinks to what old and new trees share, and grows last. Between the two, the
+// entries travel under the lanes in force. Lanes and SLs change where the entries are safe on one
+// VL, because no SL2VL table and no SL can make a loop then.
+#include "engine/scheduling.h"
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+
+#include "engine/lanes_in_force.h"
+#include "routing/repair/inheritance.h"
+#include "routing/schedule/travel.h"
+#include "verify/schedule/schedule_checker.h"
+
+namespace osmlash {
+namespace {
+
+bool forwards_through(const SwitchGraph& graph, const ForwardingTables& tables, SwitchId sw) {
+  for (const Lid lid : IdRange<Lid>(0, graph.lid_limit)) {
+    if (graph.link_at(sw, tables.at(sw, lid)) == no_link) continue;
+    for (const LinkId id : graph.links_from(sw)) {
+      if (tables.at(graph.links[id].to, lid) == graph.links[id].to_port) return true;
+    }
+  }
+  return false;
+}
+
+ForwardingTables with_blank(const ForwardingTables& tables, std::span<const SwitchId> switches) {
+  ForwardingTables result = tables.shared();
+  for (const Lid lid : IdRange<Lid>(0, switches.empty() ? 0 : tables.lid_limit())) {
+    for (const SwitchId sw : switches) result.at(sw, lid) = no_port;
+  }
+  return result;
+}
+
+// Every route along the tree, in as many layers as `layering` has.
+Routing along_tree(const SwitchGraph& graph, const EscapeTree& tree, const Layering& layering) {
+  Routing routing{ForwardingTables(graph), layering, {}};
+  std::vector<SwitchId> order;
+  IdVector<SwitchId, std::uint8_t> listed(graph.switches.size());
+  SinkTree rooted(graph);
+  for (const SwitchId root : graph.switches.ids()) {
+    tree.root_at(graph, root, rooted);
+    if (listed[root] == 0) order.insert(order.end(), rooted.order.begin(), rooted.order.end());
+    for (const SwitchId sw : rooted.order) listed[sw] = 1;
+    for (const Endpoint& end : graph.endpoints_at(root)) {
+      for (const Lid lid : end.lids()) {
+        write_column(graph, rooted, routing.forwarding.toward(lid));
+        routing.forwarding.at(root, lid) = end.switch_port;
+      }
+    }
+  }
+  routing.layering.escape_trees.assign(layering.scheme.count, tree);
+  routing.order.assign(layering.scheme.count, up_down_ranks(graph, order));
+  return routing;
+}
+
+// The ways to a plan, best first. Each gives nothing where it does not apply.
+class Scheduler {
+ public:
+  Scheduler(const TablesInForce& in_force, const Plan& plan, const RoutingInForce* last)
+      : in_force_(in_force),
+        plan_(plan),
+        graph_(plan.graph),
+        last_(last),
+        threads_(thread_count(plan.request)),
+        start_(with_blank(in_force.tables.forwarding, in_force.unknown_forwarding)),
+        changes_(count_changes(start_, plan.tables.forwarding)),
+        lane_change_(compare_sl2vl(plan.fabric, graph_, in_force.tables.sl2vl, plan.tables.sl2vl,
+                                   in_force.inactive, in_force.unknown_sl2vl)),
+        lanes_(graph_, in_force) {
+    for (const SwitchId sw : in_force.unknown_forwarding) {
+      if (!forwards_through(graph_, plan.tables.forwarding, sw)) postponed_.push_back(sw);
+    }
+  }
+
+  const EntryChanges& changes() const { return changes_; }
+
+  std::optional<Schedule> into_idle_fabric() const {
+    const bool is_idle =
+        changes_.kept + changes_.moved == 0 ||
+        (!graph_.links.empty() && in_force_.inactive.size() == graph_.links.size());
+    if (!is_idle) return std::nullopt;
+    KeptMulticast multicast = kept_multicast();
+    multicast.keep_only(multicast.trees.front());
+    Schedule steps;
+    add_lanes(steps);
+    steps.emplace_back(WriteTables{plan_.tables.forwarding.shared()});
+    return with_multicast(std::move(steps), multicast);
+  }
+
+  // The usual case.
+  std::optional<Schedule> under_planned_lanes() const {
+    if (!suits_planned_lanes()) return std::nullopt;
+    KeptMulticast multicast = kept_multicast();
+    Journey journey = set_out();
+    add_lanes(journey.steps);
+    Layering during = plan_.routing.layering;
+    during.escape_trees = multicast.trees;
+    arrive(journey, during, hints(multicast));
+    multicast.trees = std::move(during.escape_trees);
+    return with_multicast(std::move(journey.steps), multicast);
+  }
+
+  std::optional<Schedule> from_lanes_in_force() const {
+    return over_one_vl(lanes_.layering(graph_, in_force_.tables.path_sls));
+  }
+  std::optional<Schedule> from_any_lanes() const { return over_one_vl(one_vl_layering(graph_)); }
+
+  // Blanking adds no dependency, and with no entry left there is none.
+  std::optional<Schedule> by_withdrawing_all() const {
+    KeptMulticast multicast = kept_multicast();
+    multicast.keep_only(EscapeTree::none(graph_));
+    Schedule steps;
+    steps.emplace_back(WriteTables{ForwardingTables(graph_)});
+    add_lanes(steps);
+    steps.emplace_back(WriteTables{plan_.tables.forwarding.shared()});
+    return with_multicast(std::move(steps), multicast);
+  }
+
+ private:
+  KeptMulticast kept_multicast() const {
+    return {graph_, in_force_.tables.multicast, plan_.tables.multicast};
+  }
+
+  bool suits_planned_lanes() const {
+    const PathSls& old_sls = in_force_.tables.path_sls;
+    const LayerScheme& scheme = plan_.routing.layering.scheme;
+    if ((old_sls.group_count == 1) != (scheme.count == 1)) return false;
+    if (scheme.count > 1 && !keeps_sls(old_sls, plan_.tables.path_sls)) return false;
+    if (lane_change_ == Sl2VlChange::BetweenSwitches) {
+      // As when QoS classes change. The checker finds out whether entry and inner VLs stay apart.
+      return scheme.count == 1 && lanes_.is_known &&
+             lanes_.layering(graph_, old_sls).scheme == scheme;
+    }
+    return lanes_.is_known || in_force_.unknown_sl2vl.empty() || scheme == LayerScheme::one_vl();
+  }
+
+  bool changes_lanes() const {
+    const bool for_new_ports = !in_force_.inactive.empty() || !in_force_.unknown_sl2vl.empty();
+    return lane_change_ != Sl2VlChange::None || (for_new_ports && plan_.lanes.changes_tables());
+  }
+
+  void add_lanes(Schedule& steps) const {
+    if (changes_lanes()) steps.emplace_back(WriteSl2Vl{plan_.tables.sl2vl});
+    if (in_force_.tables.path_sls != plan_.tables.path_sls)
+      steps.emplace_back(AnnounceSls{plan_.tables.path_sls});
+  }
+
+  Schedule with_multicast(Schedule steps, const KeptMulticast& kept) const {
+    std::optional<WriteMulticast> pruning = kept.pruning();
+    const bool grows =
+        (pruning ? pruning->trees : in_force_.tables.multicast) != plan_.tables.multicast;
+    if (pruning) steps.emplace(steps.begin(), std::move(*pruning));
+    if (grows) steps.emplace_back(WriteMulticast{plan_.tables.multicast});
+    return steps;
+  }
+
+  Journey set_out() const {
+    std::vector<LinkId> shunned;
+    for (const SwitchId sw : postponed_) {
+      for (const LinkId link : graph_.links_from(sw)) {
+        shunned.insert(shunned.end(), {link, graph_.links[link].reverse});
+      }
+    }
+    return {graph_, start_.shared(), in_force_.inactive, std::move(shunned)};
+  }
+
+  TravelHints hints(const KeptMulticast& multicast) const {
+    if (last_ == nullptr) return {multicast.old_cables()};
+    const Layering& old = last_->routing.layering;
+    const auto same_ends = [](const Link& a, const Link& b) { return a.reverse == b.reverse; };
+    if (!std::ranges::equal(graph_.links, last_->graph.links, same_ends))
+      return {Inheritance(graph_, last_->graph, last_->routing).escape_trees().front()};
+    // The order serves where only jobs have changed it.
+    const Layering& planned = plan_.routing.layering;
+    const bool alike = old.scheme == planned.scheme && old.escape_trees == planned.escape_trees;
+    return {old.escape_trees.front(), alike ? last_->routing.order : ChannelOrder{}};
+  }
+
+  // Switches that may refuse their entries get them last, when no route needs them any more.
+  void go(Journey& journey, Layering& during, const Routing& goal, const TravelHints& known) const {
+    if (postponed_.empty()) return travel(journey, during, goal, known, threads_);
+    const Routing without{with_blank(goal.forwarding, postponed_), goal.layering, goal.order};
+    travel(journey, during, without, known, threads_);
+  }
+
+  void arrive(Journey& journey, Layering& during, const TravelHints& known) const {
+    go(journey, during, plan_.routing, known);
+    finish(journey);
+  }
+  void finish(Journey& journey) const {
+    if (!in_force_.unknown_forwarding.empty())
+      journey.steps.emplace_back(WriteTables{plan_.tables.forwarding.shared()});
+  }
+
+  Schedule over_one_vl(Layering during) const {
+    const Layering& planned = plan_.routing.layering;
+    KeptMulticast multicast = kept_multicast();
+    multicast.keep_only(multicast.trees.front());
+    TravelHints known{hints(multicast).tree};
+    Journey journey = set_out();
+    const auto travel_to = [&](const Routing& goal) {
+      multicast.keep_only(goal.layering.escape_trees.front());
+      during.escape_trees.assign(during.scheme.count, multicast.trees.front());
+      go(journey, during, goal, known);
+      multicast.keep_only(during.escape_trees.front());
+      known = {goal.layering.escape_trees.front()};
+    };
+
+    if (during.scheme == LayerScheme::one_vl()) {
+      during.escape_trees = {multicast.trees.front()};
+      const Routing ahead{
+          {}, {during.scheme, {}, {planned.escape_trees.front()}}, {plan_.routing.order.front()}};
+      break_loops(journey, during, ahead, threads_);
+    } else {
+      if (!in_force_.inactive.empty() || !in_force_.unknown_sl2vl.empty())
+        journey.steps.emplace_back(WriteSl2Vl{lanes_.extended(in_force_, plan_)});
+      EscapeTree tree = during.scheme.count > 1 ? known.tree : planned.escape_trees.front();
+      tree = spanning_tree_like(tree);
+      const bool direct = during.scheme.count == 1 && planned.scheme == LayerScheme::one_vl();
+      if (direct) {
+        travel_to(plan_.routing);
+      } else {
+        travel_to(along_tree(graph_, tree, during));
+      }
+    }
+    add_lanes(journey.steps);
+    during = planned;
+    during.escape_trees = multicast.trees;
+    arrive(journey, during, known);
+    multicast.keep_only(during.escape_trees.front());
+    return with_multicast(std::move(journey.steps), multicast);
+  }
+
+  EscapeTree spanning_tree_like(const EscapeTree& model) const {
+    EscapeTree tree = EscapeTree::none(graph_);
+    const EscapeTree& planned = plan_.routing.layering.escape_trees.front();
+    tree.reconnect(
+        graph_, [&](LinkId link) { return -2 * model.contains[link] - planned.contains[link]; },
+        EscapeTree::admit_any);
+    return tree;
+  }
+
+  const TablesInForce& in_force_;
+  const Plan& plan_;
+  const SwitchGraph& graph_;
+  const RoutingInForce* last_;
+  unsigned threads_;
+  ForwardingTables start_;
+  EntryChanges changes_;
+  Sl2VlChange lane_change_;
+  LanesInForce lanes_;
+  std::vector<SwitchId> postponed_;
+};
+
+}  // namespace
+
+ProvedSchedule schedule_update(const TablesInForce& in_force, const Plan& plan,
+                               const RoutingInForce* last) {
+  const Scheduler scheduler(in_force, plan, last);
+  std::vector<std::string> refutations;
+  for (const auto way : {&Scheduler::into_idle_fabric, &Scheduler::under_planned_lanes,
+                         &Scheduler::from_lanes_in_force, &Scheduler::from_any_lanes,
+                         &Scheduler::by_withdrawing_all}) {
+    std::optional<Schedule> steps = (scheduler.*way)();
+    if (!steps) continue;
+    ScheduleVerdict verdict = check_schedule(in_force, *steps, plan, plan.verdict.proof.get(),
+                                             thread_count(plan.request));
+    if (verdict.sound()) {
+      return {std::move(*steps),        scheduler.changes(),          std::move(verdict.withdrawn),
+              verdict.starts_with_loop, verdict.outdates_connections, std::move(refutations)};
+    }
+    refutations.push_back(describe(plan.fabric, plan.graph, verdict).front());
+  }
+  throw std::logic_error(
+      fmt::format("no schedule passed the checker: {}", fmt::join(refutations, "; ")));
+}
+
+}  // namespace osmlash

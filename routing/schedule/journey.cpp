@@ -1,0 +1,94 @@
+#include "routing/schedule/journey.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace osmlash {
+
+Journey::Journey(const SwitchGraph& routed, ForwardingTables in_force,
+                 std::span<const LinkId> inactive, std::vector<LinkId> shunned)
+    : graph(routed),
+      now_(std::move(in_force)),
+      addressees_(addressees_of(routed)),
+      inactive_(inactive),
+      shunned_(std::move(shunned)) {}
+
+void Journey::return_to(const Place& place) {
+  now_ = place.tables.shared();
+  inactive_ = place.inactive;
+  steps.resize(place.step_count);
+}
+
+std::vector<Addressee> Journey::differing_from(const ForwardingTables& tables) const {
+  std::vector<Addressee> found;
+  std::ranges::copy_if(addressees_, std::back_inserter(found),
+                       [&](const Addressee& to) { return !now_.agrees_on(to.lid, tables); });
+  return found;
+}
+
+std::vector<Addressee> Journey::move(const Layering& layering, const WriteRules& rules,
+                                     const ForwardingTables& to) {
+  auto [batches, stuck] = order_writes(graph, layering, rules, differing_from(to), now_, to);
+  if (stuck.empty()) {
+    for (Batch& batch : batches) steps.emplace_back(WriteEntries{std::move(batch)});
+    now_ = to.shared();
+  } else {
+    for (Batch& batch : batches) take(std::move(batch));
+  }
+  return std::move(stuck);
+}
+
+std::vector<Addressee> Journey::activate_and_move(const Layering& layering, const AdmitTurn& admit,
+                                                  const ForwardingTables& to) {
+  if (!inactive_.empty()) {
+    if (move(layering, {.admit = admit, .inactive = inactive_}, to).empty()) return {};
+    activate();
+  }
+  return move(layering, {admit}, to);
+}
+
+void Journey::activate() {
+  if (!std::exchange(inactive_, {}).empty()) steps.emplace_back(ActivateCables{});
+}
+
+bool Journey::clear_dead_entries(const Layering& layering) {
+  IdVector<LinkId, std::uint8_t> is_inactive(graph.links.size());
+  for (const LinkId link : inactive_) is_inactive[link] = 1;
+  Entries entries(graph, layering);
+  Batch batch;
+  for (const Addressee& to : addressees_) {
+    const auto column = now().toward(to.lid);
+    entries.read(to.root, column);
+    for (LinkId& via : entries.via) {
+      if (via != no_link && is_inactive[via] != 0) via = no_link;
+    }
+    entries.find_arriving(column[raw(to.root)] == to.port);
+    for (const SwitchId sw : graph.switches.ids()) {
+      if (entries.arrives[sw] == 0 && graph.link_at(sw, column[raw(sw)]) != no_link)
+        batch.push_back({sw, to.lid, no_port});
+    }
+  }
+  const bool any = !batch.empty();
+  take(std::move(batch));
+  return any;
+}
+
+void Journey::withdraw(std::span<const Addressee> lids, const ForwardingTables& to) {
+  Batch batch;
+  for (const Addressee& one : lids) {
+    for (const SwitchId sw : graph.switches.ids()) {
+      const PortNumber port = now().at(sw, one.lid);
+      if (port != to.at(sw, one.lid) && graph.link_at(sw, port) != no_link)
+        batch.push_back({sw, one.lid, no_port});
+    }
+  }
+  take(std::move(batch));
+}
+
+void Journey::take(Batch batch) {
+  if (batch.empty()) return;
+  for (const EntryWrite& write : batch) now_.at(write.at, write.lid) = write.port;
+  steps.emplace_back(WriteEntries{std::move(batch)});
+}
+
+}  // namespace osmlash

@@ -1,0 +1,55 @@
+// The forwarding tables on their way from those in force to a goal, and the steps that have led
+// there.
+#pragma once
+
+#include "fabric/schedule.h"
+#include "routing/schedule/write_order.h"
+
+namespace osmlash {
+
+class Journey {
+ public:
+  // `shunned` links take no route but the goal's.
+  Journey(const SwitchGraph& routed, ForwardingTables in_force, std::span<const LinkId> inactive,
+          std::vector<LinkId> shunned = {});
+
+  // A copy to come back to. It shares the entries, and has none of the steps.
+  struct Place {
+    ForwardingTables tables;
+    std::span<const LinkId> inactive;
+    std::size_t step_count;
+  };
+  Place place() const { return {now_.shared(), inactive_, steps.size()}; }
+  void return_to(const Place& place);
+
+  const ForwardingTables& now() const { return now_; }
+  std::span<const Addressee> addressees() const { return addressees_; }
+  std::vector<Addressee> differing_from(const ForwardingTables& tables) const;
+  std::span<const LinkId> shunned() const { return shunned_; }
+  std::span<const LinkId> inactive() const { return inactive_; }
+
+  // Goes as far as the rules allow, on active cables. Returns the LIDs that fall short.
+  std::vector<Addressee> move(const Layering& layering, const WriteRules& rules,
+                              const ForwardingTables& to);
+  // The same, but the cables become active once the entries that were blank have been written.
+  std::vector<Addressee> activate_and_move(const Layering& layering, const AdmitTurn& admit,
+                                           const ForwardingTables& to);
+  void activate();
+  // Blanks the entries that lead to another switch, but not to their LID. False if there are none.
+  bool clear_dead_entries(const Layering& layering);
+  // Blanks the entries of these LIDs that differ from those tables.
+  void withdraw(std::span<const Addressee> lids, const ForwardingTables& to);
+
+  const SwitchGraph& graph;
+  Schedule steps;
+
+ private:
+  void take(Batch batch);
+
+  ForwardingTables now_;
+  std::vector<Addressee> addressees_;
+  std::span<const LinkId> inactive_;
+  std::vector<LinkId> shunned_;
+};
+
+}  // namespace osmlash

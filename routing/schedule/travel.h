@@ -1,0 +1,33 @@
+// Finds a way to a routing's entries on which no mix has a cycle of dependencies. It tries:
+//
+// 1. A channel order that is known. Only the LIDs that change are looked at.
+// 2. Any order that the old and the new tables have in common.
+// 3. A bridge, on which the routes that clash with the new tables wait. A spanning tree whose turns
+//    go with both tables guarantees one.
+// 4. Further bridges, which lead from a tree that goes with the old tables to the new escape tree.
+// 5. The last resort: the LIDs that still clash lose their routes, and then get the new ones.
+//
+// docs/guarantee.md says why this ends.
+#pragma once
+
+#include "routing/schedule/journey.h"
+
+namespace osmlash {
+
+// What is known of the tables in force. Either part may be wrong or empty.
+struct TravelHints {
+  EscapeTree tree{};
+  ChannelOrder order{};
+};
+
+// `during` has the VLs and SLs that hold meanwhile. Its escape trees are the parts of the goal's
+// that multicast uses; the cables that it must leave beforehand are taken out. The goal has as many
+// layers.
+void travel(Journey& journey, Layering& during, const Routing& goal, const TravelHints& hints,
+            unsigned threads);
+
+// If the tables can loop, moves routes onto turns that are in use already, and withdraws the LIDs
+// for which that fails. It activates no cable. What stays ascends in `ahead`, as far as may be.
+void break_loops(Journey& journey, const Layering& during, const Routing& ahead, unsigned threads);
+
+}  // namespace osmlash

@@ -1,0 +1,1 @@
+osmlash_component(verify_schedule osmlash_verify)
