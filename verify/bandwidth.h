@@ -10,8 +10,8 @@ namespace osmlash {
 
 // A flow goes to its destination's base LID, and gets nothing if it is not delivered.
 struct FlowRate {
-  double share = 0;  // 1/n if n flows cross its busiest link: all links count as equally fast
-  double gbps = 0;   // with each link, and the cables of its two hosts, at their nominal rates
+  double share = 0;  // of the link rate of most hosts, and at most 1
+  double gbps = 0;   // an equal part of its busiest link, within the cables of its two hosts
 };
 
 // The mean flow when the hosts are paired off at random. The pairings are the same in every call.

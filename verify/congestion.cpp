@@ -28,7 +28,7 @@ std::span<const FlowRate> Congestion::rates_of(std::span<const HostFlow> flows) 
   for (const auto& [flow, link] : crossings_) {
     const double share = 1.0 / flows_on_[link];
     FlowRate& rate = rates_[flow];
-    rate.share = std::min(rate.share, share);
+    rate.share = std::min(rate.share, share * (wires_.rate(raw(link)) / wires_.usual_rate()));
     rate.gbps = std::min(rate.gbps, share * graph_.links[link].mbps * gbps_per_mbps);
   }
   return rates_;
@@ -41,7 +41,10 @@ void Congestion::take_hop(std::span<const HostFlow> flows, bool set_landmarks) {
     const auto [source, destination] = flows[packet.flow];
     if (packet.at == destination->at) {
       if (packet.out != destination->switch_port) continue;
-      rates_[packet.flow] = {1, std::min(source->mbps, destination->mbps) * gbps_per_mbps};
+      const double slower =
+          std::min(wires_.rate_of(source->mbps), wires_.rate_of(destination->mbps));
+      rates_[packet.flow] = {std::min(1.0, slower / wires_.usual_rate()),
+                             std::min(source->mbps, destination->mbps) * gbps_per_mbps};
       continue;
     }
     const LinkId link = graph_.link_at(packet.at, packet.out);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "verify/bandwidth.h"
+#include "verify/completion_wires.h"
 
 namespace osmlash::verify {
 
@@ -17,7 +18,7 @@ struct HostFlow {
 class Congestion {
  public:
   Congestion(const SwitchGraph& graph, const ForwardingTables& forwarding)
-      : graph_(graph), forwarding_(forwarding), flows_on_(graph.links.size()) {}
+      : graph_(graph), wires_(graph), forwarding_(forwarding), flows_on_(graph.links.size()) {}
 
   // One for each flow, valid until the next call.
   std::span<const FlowRate> rates_of(std::span<const HostFlow> flows);
@@ -39,6 +40,7 @@ class Congestion {
   void take_hop(std::span<const HostFlow> flows, bool set_landmarks);
 
   const SwitchGraph& graph_;
+  Wires wires_;
   const ForwardingTables& forwarding_;
   std::vector<Packet> packets_;
   std::vector<Crossing> crossings_;

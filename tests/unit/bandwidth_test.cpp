@@ -75,14 +75,14 @@ TEST(Collectives, ARingKeepsThePaceOfItsOwnJobsSlowestFlow) {
   EXPECT_DOUBLE_EQ(net.run({}).shift.share, 0);
 }
 
-TEST(Collectives, OnlyTheRateInGbpsFeelsLinkSpeeds) {
+TEST(Collectives, FeelLinkSpeeds) {
   const Dumbbell slow(25'000);
   const Collectives held_back = slow.run({{slow.nodes({0, 4})}});
-  EXPECT_DOUBLE_EQ(held_back.ring.share, 1);
+  EXPECT_DOUBLE_EQ(held_back.ring.share, 0.25);
   EXPECT_DOUBLE_EQ(held_back.ring.gbps, 25);
   const Dumbbell fast(800'000);
   const Collectives hosts_limit = fast.run({{fast.nodes({0, 4, 1, 5})}});
-  EXPECT_DOUBLE_EQ(hosts_limit.ring.share, 0.5);
+  EXPECT_DOUBLE_EQ(hosts_limit.ring.share, 1);
   EXPECT_DOUBLE_EQ(hosts_limit.ring.gbps, 100);
 }
 
