@@ -1,0 +1,1 @@
+osmlash_component(diagnosis osmlash_fabric_io osmlash_verify)
