@@ -17,6 +17,7 @@ using Action = std::function<Exit()>;
 
 void add_fabric_commands(CLI::App& app, Action& chosen);
 void add_path_command(CLI::App& app, Action& chosen);
+void add_topology_command(CLI::App& app, Action& chosen);
 void add_partition_commands(CLI::App& app, Action& chosen);
 void add_operating_commands(CLI::App& app, Action& chosen);
 void add_host_commands(CLI::App& app, Action& chosen);

@@ -15,7 +15,7 @@ constexpr const char* examples = R"(Examples:
   sudo osmlash verify --live             Can the tables in force deadlock?
   sudo osmlash compare --live            What would osmlash change?
   osmlash route fabric.topo --weakest    Which cables matter most?
-  osmlash check-partitions /etc/opensm/partitions.conf
+  osmlash check-partitions partitions.conf
 
 `osmlash SUBCOMMAND --help` says more.)";
 
@@ -41,6 +41,7 @@ Exit run(int argc, char** argv) {
   add_fabric_commands(app, chosen);
   add_operating_commands(app, chosen);
   add_path_command(app, chosen);
+  add_topology_command(app, chosen);
   add_partition_commands(app, chosen);
   add_host_commands(app, chosen);
   app.footer(examples);  // only now, or the subcommands would inherit it

@@ -7,9 +7,9 @@
 #include "cli/command.h"
 #include "cli/path_report.h"
 #include "cli/sources.h"
-#include "fabric/host_order.h"
 #include "fabric/io/places.h"
 #include "fabric/io/scanner.h"
+#include "fabric/io/servers.h"
 
 namespace osmlash {
 namespace {
@@ -46,14 +46,31 @@ std::optional<PathEnd> end_with_lid(const SwitchGraph& graph, std::string_view t
   return std::nullopt;
 }
 
-// By its port's GUID, or as the first adapter of a server.
+// The first adapter that the server has.
+std::optional<Guid> port_of_server(const RoutedFabric& routed, std::string_view name) {
+  const Servers servers(routed.fabric, routed.graph);
+  const std::vector<const Server*> matches = servers.find(name);
+  if (matches.empty()) return std::nullopt;
+  if (matches.size() > 1) {
+    throw std::invalid_argument(
+        fmt::format(R"(it could be "{}" or "{}")", matches[0]->name, matches[1]->name));
+  }
+  for (const Server::Adapter& adapter : matches[0]->rails) {
+    if (adapter.port != no_adapter) return adapter.port;
+  }
+  return std::nullopt;
+}
+
+// By its port's GUID, or as a server. The exact name of a node comes before another spelling.
 std::optional<PortRef> host_port_called(const RoutedFabric& routed, std::string_view text) {
   Scanner digits(text);
-  const auto guid = text.starts_with("0x") ? digits.hex() : std::nullopt;
-  for (const Endpoint& host : hosts_by_name(routed.fabric, routed.graph)) {
-    if (guid == raw(routed.fabric.port(host.port).guid) && digits.rest().empty()) return host.port;
-    const std::string& name = routed.fabric.nodes[host.port.node].name;
-    if (Scanner(name).word() == text) return host.port;
+  const auto number = text.starts_with("0x") ? digits.hex() : std::nullopt;
+  const bool names_other_node = std::ranges::any_of(
+      routed.fabric.nodes, [&](const Node& node) { return !node.is_host() && node.name == text; });
+  if (names_other_node) return std::nullopt;
+  const auto guid = number && digits.rest().empty() ? Guid{*number} : port_of_server(routed, text);
+  for (const Endpoint& end : routed.graph.endpoints) {
+    if (end.is_adapter() && guid == routed.fabric.port(end.port).guid) return end.port;
   }
   return std::nullopt;
 }
@@ -100,6 +117,14 @@ PathReport report_path(const PathArguments& arguments, const RoutingDumps& dumps
   if (!dumps.has_sl2vl) {
     report.not_checked.emplace_back("The SL2VL tables are unknown, and taken to give VL 0.");
   }
+  if (dumps.adaptive_switches > 0) {
+    report.not_checked.emplace_back(
+        "Adaptive routing is on, so packets may take other paths than this static one.");
+  }
+  if (dumps.has_private_tables) {
+    report.not_checked.emplace_back(
+        "Switches have several private tables; this is the path of table 0.");
+  }
   report.trace = trace_path(dumps, *from.endpoint, *to.endpoint, to.lid, report.sl);
   report.load = measure(dumps.graph, dumps.tables, thread_count({})).load;
   return report;
@@ -143,10 +168,12 @@ void add_path_command(CLI::App& app, Action& chosen) {
       ->check(CLI::Range(0U, sl_count - 1).description(""))
       ->type_name("N")
       ->excludes(through);
-  auto* dump = command
-                   .add_option("--dump", arguments->source.input,
-                               "A folder of dumps, or with --tables a fabric (default: --live)")
-                   ->type_name("DIR");
+  auto* dump =
+      command
+          .add_option(
+              "--dump", arguments->source.input,
+              "A folder of OpenSM or ibdiagnet, or with --tables a fabric (default: --live)")
+          ->type_name("DIR");
   add_table_options(command, *dump, arguments->source);
   add_name_map_option(command, arguments->source);
   command.add_flag("--json", arguments->json, "Print JSON instead of text");

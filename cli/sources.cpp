@@ -31,9 +31,15 @@ RoutingDumps read_dumped_tables(const Source& source) {
     }
     return read_routing_dumps(input);
   }
-  const std::string fabric = read_file(input, limits::max_topology_bytes);
-  const std::string tables = path_of(source.tables);
-  return parse_fabric_and_tables(fabric, input, read_file(tables, limits::max_dump_bytes), tables);
+  return parse_fabric_and_tables(read_file(input, limits::max_topology_bytes), input,
+                                 TextStream(path_of(source.tables)));
+}
+
+Fabric read_cabling(const Source& source) {
+  if (source.live) return scan_fabric(source.scan);
+  const std::string input = path_of(source.input);
+  return std::filesystem::is_directory(input) ? read_dumped_fabric(input)
+                                              : read_topology_file(input);
 }
 
 }  // namespace
@@ -49,7 +55,7 @@ std::string Source::name() const {
 
 Fabric Source::read_fabric() const {
   const NodeNameMap names = read_name_map(node_name_map);
-  Fabric fabric = read_topology_file(path_of(input));
+  Fabric fabric = read_cabling(*this);
   names.rename_nodes(fabric);
   assign_missing_lids(fabric);
   return fabric;
@@ -75,6 +81,13 @@ void add_table_options(CLI::App& command, CLI::Option& input, Source& source) {
       .add_option("--tables", source.tables, "The output of dump_fts, or of ibroute on each switch")
       ->type_name("FILE")
       ->needs(&input);
+  add_live_options(command, input, source);
+  command
+      .add_flag("--all-paths", source.scan.all_paths, "Ask the SA about every pair, even if many")
+      ->needs("--live");
+}
+
+void add_live_options(CLI::App& command, CLI::Option& input, Source& source) {
   command.add_flag("--live", source.live, "Read the subnet itself; changes nothing")
       ->excludes(&input);
   ScanOptions& scan = source.scan;
@@ -85,8 +98,6 @@ void add_table_options(CLI::App& command, CLI::Option& input, Source& source) {
       ->needs("--live");
   command.add_option("--m-key", scan.m_key, "The subnet's M_Key")
       ->type_name("KEY")
-      ->needs("--live");
-  command.add_flag("--all-paths", scan.all_paths, "Ask the SA about every pair, even if many")
       ->needs("--live");
 }
 

@@ -32,5 +32,7 @@ std::string path_of(const std::string& argument);
 void add_name_map_option(CLI::App& command, Source& source);
 // Adds --tables, --live and the options of a scan. `input` is the option that sets Source::input.
 void add_table_options(CLI::App& command, CLI::Option& input, Source& source);
+// Only --live, and the options that a scan of the cabling needs.
+void add_live_options(CLI::App& command, CLI::Option& input, Source& source);
 
 }  // namespace osmlash

@@ -9,22 +9,13 @@
 
 #include "fabric/cabling_words.h"
 #include "fabric/host_order.h"
+#include "fabric/majority.h"
 #include "fabric/pods.h"
 
 namespace osmlash {
 namespace {
 
 using FindingKind = CablingFinding::Kind;
-
-// The value that more than half of them have.
-template <class T>
-std::optional<T> majority_of(std::vector<T> values) {
-  if (values.empty()) return std::nullopt;
-  std::ranges::sort(values);
-  const T middle = values[values.size() / 2];
-  if (2 * std::ranges::equal_range(values, middle).size() <= values.size()) return std::nullopt;
-  return middle;
-}
 
 // Of two middle ones, the greater.
 template <class T>

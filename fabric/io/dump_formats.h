@@ -8,6 +8,7 @@
 
 #include "fabric/io/dumps.h"
 #include "fabric/io/scanner.h"
+#include "fabric/io/text_stream.h"
 
 namespace osmlash::dump {
 
@@ -20,11 +21,8 @@ inline constexpr std::string_view lanes_file = "osmlash-lanes.dump";
 inline constexpr std::string_view ibdmchk_path_sl_file = "ibdmchk.psl";
 inline constexpr std::string_view ibdmchk_sl2vl_file = "ibdmchk.slvl";
 
-// The names that the file has had, the present one first.
-std::vector<std::string_view> names_of(std::string_view file);
-
-// Gives the text of the named file, or nothing if there is no such file.
-using Source = std::function<std::optional<std::string>(std::string_view name)>;
+// Opens the named file, or gives nothing if there is no such file.
+using Source = std::function<std::optional<TextStream>(std::string_view name)>;
 // `folder` is for messages only.
 RoutingDumps parse_folder(const Source& source, const std::filesystem::path& folder);
 
@@ -54,25 +52,31 @@ class GuidIndex {
   std::map<Guid, PortRef> end_ports_;
 };
 
-Fabric read_subnet(Lines lines);
+Fabric read_subnet(TextStream& file);
 void write_subnet(std::ostream& out, const Routing& routing);
 
 // The file that the fabric came from.
 struct Cabling {
-  std::string_view file = subnet_file;
+  std::string file;
   bool states_lmc = false;  // else it follows from the LIDs that are routed
+  std::optional<TextStream::Time> last_written{};
 };
 
-// Takes any form of the forwarding tables.
-void read_forwarding(Lines lines, const Cabling& cabling, RoutingDumps& dumps);
+// Takes any form of the forwarding tables. Of several private ones, only the first counts.
+void read_forwarding(TextStream& file, const Cabling& cabling, RoutingDumps& dumps);
+// Of the switches in ibdiagnet2.far, those with an entry that is not static.
+std::size_t count_adaptive_tables(Lines lines);
 void write_lfts(std::ostream& out, const Routing& routing);
 void write_fdbs(std::ostream& out, const Routing& routing);
 
 // Every group is on SL 0.
-void read_mcfdbs(Lines lines, RoutingDumps& dumps);
+void read_mcfdbs(Lines lines, const Cabling& cabling, RoutingDumps& dumps);
 void write_mcfdbs(std::ostream& out, const Routing& routing);
 
 void read_sl2vl(Lines lines, RoutingDumps& dumps);
+// False if the file has no table.
+bool read_ibdmchk_sl2vl(Lines lines, RoutingDumps& dumps);
+void read_ibdmchk_path_sls(Lines lines, RoutingDumps& dumps);
 void write_ibdmchk_sl2vl(std::ostream& out, const Routing& routing);
 void write_ibdmchk_path_sls(std::ostream& out, const Routing& routing);
 

@@ -75,7 +75,9 @@ std::string format_end(const Fabric& fabric, PortRef at) {
 
 }  // namespace
 
-Fabric read_subnet(Lines lines) {
+Fabric read_subnet(TextStream& file) {
+  const std::string text = file.remainder();
+  const Lines lines(text, file.name());
   Fabric fabric = topology::read_subnet_list(lines);
   if (fabric.nodes.empty()) throw lines.error(1, "no cable is listed");
   return fabric;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "fabric/io/text_stream.h"
 
 namespace osmlash {
 
@@ -50,14 +51,18 @@ Lines::Lines(std::string_view text, std::string_view file_name)
   if (text.starts_with("\xef\xbb\xbf")) rest_.remove_prefix(3);
 }
 
+Lines::Lines(TextStream& stream) : Lines(stream.next_block(), stream.name()) { stream_ = &stream; }
+
 std::optional<Scanner> Lines::next() {
+  if (rest_.empty() && stream_ != nullptr) rest_ = stream_->next_block();
   if (rest_.empty()) return std::nullopt;
   ++number_;
-  const auto* end = std::ranges::find_if(rest_, [](char c) { return c == '\n' || c == '\r'; });
-  const std::string_view line(rest_.begin(), end);
+  const std::size_t feed = std::min(rest_.find('\n', until_feed_), rest_.size());
+  const std::string_view line = rest_.substr(0, std::min(rest_.substr(0, feed).find('\r'), feed));
   rest_.remove_prefix(line.size());
   unfinished_ = rest_.empty();
   if (!unfinished_) rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : 1);
+  until_feed_ = feed - std::min(feed, line.size() + 1);
   return Scanner(line);
 }
 

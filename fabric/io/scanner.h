@@ -64,10 +64,14 @@ class Scanner {
   std::string_view rest_;
 };
 
+class TextStream;
+
 // The lines of a file, whichever way they end. Refuses a file that is not plain text.
 class Lines {
  public:
   Lines(std::string_view text, std::string_view file_name);
+  // A line is then valid only until the next, and only one copy of this object may go on.
+  explicit Lines(TextStream& stream);
 
   std::optional<Scanner> next();
   std::size_t number() const { return number_; }
@@ -91,6 +95,8 @@ class Lines {
 
   std::string_view rest_;
   std::string_view file_name_;
+  TextStream* stream_ = nullptr;
+  std::size_t until_feed_ = 0;  // of rest_, the bytes that are known to hold no line feed
   std::size_t number_ = 0;
   bool unfinished_ = false;
 };

@@ -9,13 +9,16 @@ namespace osmlash {
 topology::Reading topology::read_any(std::string_view text, std::string_view file_name) {
   const std::string shown = as_displayed(text);
   const Lines lines(shown, file_name);
+  if (Database database = read_database(lines); !database.fabric.nodes.empty()) {
+    return {std::move(database.fabric), true, database.adaptive_switches.value_or(0)};
+  }
   for (const auto read : {read_nodes, read_ports, read_link_info, read_subnet_list}) {
     Fabric fabric = read(lines);
     if (!fabric.nodes.empty()) return {std::move(fabric), read == read_nodes};
   }
   throw lines.error(1,
-                    "no node is described; expected the output of ibnetdiscover or iblinkinfo, or "
-                    "opensm-subnet.lst");
+                    "no node is described; expected the output of ibnetdiscover or iblinkinfo, "
+                    "opensm-subnet.lst or ibdiagnet2.db_csv");
 }
 
 Fabric parse_topology(std::string_view text, std::string_view file_name) {

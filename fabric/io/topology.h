@@ -1,5 +1,5 @@
-// Fabrics as text: the output of ibnetdiscover (also with -p) or iblinkinfo, opensm-subnet.lst, and
-// ibsim's short form.
+// Fabrics as text: the output of ibnetdiscover (also with -p) or iblinkinfo, opensm-subnet.lst,
+// ibdiagnet2.db_csv, and ibsim's short form.
 #pragma once
 
 #include <filesystem>

@@ -16,9 +16,17 @@ Fabric read_link_info(Lines lines);
 // opensm-subnet.lst.
 Fabric read_subnet_list(Lines lines);
 
+struct Database {
+  Fabric fabric;
+  std::optional<std::size_t> adaptive_switches;  // if the file tells
+};
+// ibdiagnet2.db_csv.
+Database read_database(Lines lines);
+
 struct Reading {
   Fabric fabric;
   bool states_lmc = false;
+  std::size_t adaptive_switches = 0;
 };
 
 // In whichever of these it is. Throws if it is in none.

@@ -217,7 +217,31 @@ void read_switches(const MadPort& port, const IdVector<NodeId, NodeAccess>& acce
   subnet.has_sl2vl = subnet.has_multicast = true;
 }
 
+// Mellanox's switches from SwitchX on have a vendor's attribute, whose lowest bit says "enabled".
+void ask_for_adaptive_routing(const MadPort& port, const IdVector<NodeId, NodeAccess>& access,
+                              RoutingDumps& subnet) {
+  constexpr std::array<unsigned, 6> capable_devices{0xc738, 0xcb20, 0xcf08, 0xd2f0, 0xd2f2, 0xd2f4};
+  constexpr unsigned adaptive_routing_info = 0xff20;
+  constexpr std::array<unsigned, 1> in_force{0};
+  std::size_t enabled = 0;
+  for (const Switch& sw : subnet.graph.switches) {
+    const Node& node = subnet.fabric.nodes[sw.node];
+    if (std::ranges::count(capable_devices, node.device_id) == 0) continue;
+    const Reply reply =
+        port.ask_node(access[sw.node].route, adaptive_routing_info, in_force).front();
+    if (reply.kind == ReplyKind::Answered && (reply.data[3] & 1U) != 0) ++enabled;
+    if (reply.kind != ReplyKind::Silent) continue;
+    subnet.not_checked.push_back(
+        fmt::format("Adaptive routing is not checked: switch {} {} did not tell whether it is on.",
+                    node.name, hex_of(node.guid)));
+    break;
+  }
+  subnet.note_adaptive_routing(enabled);
+}
+
 }  // namespace
+
+Fabric scan_fabric(const ScanOptions& options) { return discover(options).fabric; }
 
 RoutingDumps scan_subnet(const ScanOptions& options) {
   Discovery found = discover(options);
@@ -226,6 +250,7 @@ RoutingDumps scan_subnet(const ScanOptions& options) {
   const MadPort port(options);
   Memberships members(subnet.graph);
   read_switches(port, found.access, members, subnet);
+  ask_for_adaptive_routing(port, found.access, subnet);
   ask_for_sls(port, found.sa, members, options.all_paths, subnet);
   return subnet;
 }

@@ -17,5 +17,7 @@ struct ScanOptions {
 
 // Throws std::runtime_error if the port cannot be opened or a switch stops answering.
 RoutingDumps scan_subnet(const ScanOptions& options);
+// The cabling alone.
+Fabric scan_fabric(const ScanOptions& options);
 
 }  // namespace osmlash

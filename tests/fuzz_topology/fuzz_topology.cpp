@@ -2,7 +2,9 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "fabric/cabling_check.h"
 #include "fabric/io/dump_formats.h"
+#include "fabric/io/slurm_topology.h"
 #include "fabric/io/topology.h"
 #include "tests/fuzz_topology/refusal.h"
 #include "verify/checker.h"
@@ -11,7 +13,7 @@
 namespace osmlash {
 namespace {
 
-// What was read can be written, and reads back the same.
+// What was read can be checked and written, and reads back the same.
 void try_topology(std::string_view text) {
   const auto fabric = unless_refused([&] {
     Fabric read = parse_topology(text, "fuzz");
@@ -20,16 +22,19 @@ void try_topology(std::string_view text) {
   });
   if (!fabric) return;
   const SwitchGraph graph(*fabric);
+  check_cabling(*fabric, graph);
+  compare_with_plan(*fabric, *fabric);
+  unless_refused([&] { return slurm_topology(*fabric, graph, std::nullopt); });
   const std::string written = format_topology(*fabric);
   if (format_topology(parse_topology(written, "written")) != written) std::abort();
 }
 
 // What was read can be judged, and every step of a loop has a witness.
 void try_folder(std::string_view text) {
-  const auto source = [&](std::string_view name) -> std::optional<std::string> {
+  const auto source = [&](std::string_view name) -> std::optional<TextStream> {
     Scanner rest(text);
-    if (!rest.until("@@" + std::string(name))) return std::nullopt;
-    return std::string(rest.until("@@").value_or(rest.rest()));
+    if (!rest.until("@@" + std::string(name) + "\n")) return std::nullopt;
+    return TextStream(rest.until("@@").value_or(rest.rest()), std::string(name));
   };
   const auto dumps = unless_refused([&] { return dump::parse_folder(source, "fuzz"); });
   if (!dumps) return;

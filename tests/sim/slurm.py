@@ -67,6 +67,9 @@ class Slurm:
         assert done.returncode == 0, done.stderr
         return done.stdout + done.stderr
 
+    def log(self) -> str:
+        return "".join(daemon.output for daemon in self._daemons)
+
     def allocate(self, hostlist: str) -> str:
         """Starts a job that only holds these nodes, and returns its id."""
         said = self.run("salloc", "--no-shell", "--immediate", f"--nodelist={hostlist}")

@@ -30,8 +30,9 @@ struct Folder {
     add(dump::lanes_file, dump::write_lanes);
   }
   RoutingDumps read() const {
-    const auto source = [&](std::string_view name) {
-      return files.contains(name) ? std::optional(files.at(name)) : std::nullopt;
+    const auto source = [&](std::string_view name) -> std::optional<TextStream> {
+      if (!files.contains(name)) return std::nullopt;
+      return TextStream(files.at(name), "dir/" + std::string(name));
     };
     return dump::parse_folder(source, "dir");
   }

@@ -111,7 +111,7 @@ TEST(LinkInfo, RefusesAFileThatIsCutShort) {
 }
 
 TEST(SwitchTables, AreReadWithAFabricInAnyForm) {
-  const RoutingDumps read = parse_fabric_and_tables(link_info, "f", switch_tables, "t");
+  const RoutingDumps read = parse_fabric_and_tables(link_info, "f", {switch_tables, "t"});
   EXPECT_EQ(read.tables.forwarding.at(SwitchId{0}, Lid{5}), PortNumber{2});
   EXPECT_EQ(read.tables.forwarding.at(SwitchId{1}, Lid{6}), PortNumber{1});
   EXPECT_EQ(read.not_checked.size(), 1U);
@@ -120,7 +120,7 @@ TEST(SwitchTables, AreReadWithAFabricInAnyForm) {
 TEST(SwitchTables, AStaleEntryIsNoLmcWhereTheFabricStatesIt) {
   const std::string stale = edited(switch_tables, "0x0006 003\n", "$&0x0007 003\n");
   const auto lids = [&](const std::string& fabric) {
-    return parse_fabric_and_tables(fabric, "f", stale, "t").graph.lid_count();
+    return parse_fabric_and_tables(fabric, "f", {stale, "t"}).graph.lid_count();
   };
   EXPECT_EQ(lids(link_info), 6U);
   EXPECT_EQ(lids(format_topology(parse_topology(link_info, "f"))), 5U);
@@ -128,7 +128,7 @@ TEST(SwitchTables, AStaleEntryIsNoLmcWhereTheFabricStatesIt) {
 
 TEST(SwitchTables, SayWhenTheyDoNotFitTheFabric) {
   const auto read = [](const char* pattern, const char* to) {
-    return parse_fabric_and_tables(link_info, "f", edited(switch_tables, pattern, to), "t");
+    return parse_fabric_and_tables(link_info, "f", {edited(switch_tables, pattern, to), "t"});
   };
   EXPECT_THAT(read("0xa1", "0xb0").not_checked.at(0), testing::HasSubstr("another sweep than f"));
   EXPECT_THAT([&] { read("0x200", "0x300"); }, refuses_with("is not in f"));
