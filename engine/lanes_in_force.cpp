@@ -125,14 +125,17 @@ KeptMulticast::KeptMulticast(const SwitchGraph& graph, std::span<const Multicast
     const EscapeTree wanted = cables_of(graph, tree);
     EscapeTree& used = used_.emplace_back(EscapeTree::none(graph));
     EscapeTree& common = common_.emplace_back(wanted);
+    SlSet old_sls = 0;
     for (const MulticastTree& old : in_force) {
       if ((old.sls & tree.sls) == 0) continue;
       const EscapeTree cables = cables_of(graph, old);
       intersect(common, cables);
+      old_sls |= old.sls;
       std::ranges::transform(used.contains, cables.contains, used.contains.begin(),
                              std::ranges::max);
     }
-    intersect(common, used);
+    // On an SL that had no tree, even these cables would bring new dependencies.
+    if ((tree.sls & ~old_sls) != 0) common = EscapeTree::none(graph);
     trees.push_back(is_subtree(used, wanted) ? used : common);
   }
 }

@@ -90,22 +90,19 @@ class Scheduler {
   }
 
   // The usual case.
-  std::optional<Schedule> under_planned_lanes() const {
-    if (!suits_planned_lanes()) return std::nullopt;
-    KeptMulticast multicast = kept_multicast();
-    Journey journey = set_out();
-    add_lanes(journey.steps);
-    Layering during = plan_.routing.layering;
-    during.escape_trees = multicast.trees;
-    arrive(journey, during, hints(multicast));
-    multicast.trees = std::move(during.escape_trees);
-    return with_multicast(std::move(journey.steps), multicast);
+  std::optional<Schedule> under_planned_lanes() const { return with_lanes_first(true); }
+  // After an update that was cut short, the last order may not suit the tables in force.
+  std::optional<Schedule> without_last_order() const {
+    return last_ != nullptr ? with_lanes_first(false) : std::nullopt;
   }
 
   std::optional<Schedule> from_lanes_in_force() const {
-    return over_one_vl(lanes_.layering(graph_, in_force_.tables.path_sls));
+    return over_one_vl(lanes_.layering(graph_, in_force_.tables.path_sls), OldLoops::Reroute);
   }
-  std::optional<Schedule> from_any_lanes() const { return over_one_vl(one_vl_layering(graph_)); }
+  // Assumes nothing about tables of another origin.
+  std::optional<Schedule> from_any_lanes() const {
+    return over_one_vl(one_vl_layering(graph_), OldLoops::Withdraw);
+  }
 
   // Blanking adds no dependency, and with no entry left there is none.
   std::optional<Schedule> by_withdrawing_all() const {
@@ -194,7 +191,21 @@ class Scheduler {
       journey.steps.emplace_back(WriteTables{plan_.tables.forwarding.shared()});
   }
 
-  Schedule over_one_vl(Layering during) const {
+  std::optional<Schedule> with_lanes_first(bool trusts_last_order) const {
+    if (!suits_planned_lanes()) return std::nullopt;
+    KeptMulticast multicast = kept_multicast();
+    Journey journey = set_out();
+    add_lanes(journey.steps);
+    Layering during = plan_.routing.layering;
+    during.escape_trees = multicast.trees;
+    TravelHints known = hints(multicast);
+    if (!trusts_last_order) known.order.clear();
+    arrive(journey, during, known);
+    multicast.trees = std::move(during.escape_trees);
+    return with_multicast(std::move(journey.steps), multicast);
+  }
+
+  Schedule over_one_vl(Layering during, OldLoops old_loops) const {
     const Layering& planned = plan_.routing.layering;
     KeptMulticast multicast = kept_multicast();
     multicast.keep_only(multicast.trees.front());
@@ -204,7 +215,7 @@ class Scheduler {
       multicast.keep_only(goal.layering.escape_trees.front());
       during.escape_trees.assign(during.scheme.count, multicast.trees.front());
       go(journey, during, goal, known);
-      multicast.keep_only(during.escape_trees.front());
+      for (const EscapeTree& tree : during.escape_trees) multicast.keep_only(tree);
       known = {goal.layering.escape_trees.front()};
     };
 
@@ -212,16 +223,16 @@ class Scheduler {
       during.escape_trees = {multicast.trees.front()};
       const Routing ahead{
           {}, {during.scheme, {}, {planned.escape_trees.front()}}, {plan_.routing.order.front()}};
-      break_loops(journey, during, ahead, threads_);
+      break_loops(journey, during, ahead, old_loops, threads_);
     } else {
       if (!in_force_.inactive.empty() || !in_force_.unknown_sl2vl.empty())
         journey.steps.emplace_back(WriteSl2Vl{lanes_.extended(in_force_, plan_)});
-      EscapeTree tree = during.scheme.count > 1 ? known.tree : planned.escape_trees.front();
-      tree = spanning_tree_like(tree);
-      const bool direct = during.scheme.count == 1 && planned.scheme == LayerScheme::one_vl();
-      if (direct) {
+      const bool has_one_layer = during.scheme.count == 1;
+      if (has_one_layer && planned.scheme == LayerScheme::one_vl()) {
         travel_to(plan_.routing);
       } else {
+        const EscapeTree tree =
+            has_one_layer ? planned.escape_trees.front() : spanning_tree_like(known.tree);
         travel_to(along_tree(graph_, tree, during));
       }
     }
@@ -229,7 +240,7 @@ class Scheduler {
     during = planned;
     during.escape_trees = multicast.trees;
     arrive(journey, during, known);
-    multicast.keep_only(during.escape_trees.front());
+    for (const EscapeTree& tree : during.escape_trees) multicast.keep_only(tree);
     return with_multicast(std::move(journey.steps), multicast);
   }
 
@@ -261,8 +272,8 @@ ProvedSchedule schedule_update(const TablesInForce& in_force, const Plan& plan,
   const Scheduler scheduler(in_force, plan, last);
   std::vector<std::string> refutations;
   for (const auto way : {&Scheduler::into_idle_fabric, &Scheduler::under_planned_lanes,
-                         &Scheduler::from_lanes_in_force, &Scheduler::from_any_lanes,
-                         &Scheduler::by_withdrawing_all}) {
+                         &Scheduler::without_last_order, &Scheduler::from_lanes_in_force,
+                         &Scheduler::from_any_lanes, &Scheduler::by_withdrawing_all}) {
     std::optional<Schedule> steps = (scheduler.*way)();
     if (!steps) continue;
     ScheduleVerdict verdict = check_schedule(in_force, *steps, plan, plan.verdict.proof.get(),

@@ -11,19 +11,50 @@ namespace {
 // After this many single pins, all switches that are left are pinned at once.
 constexpr std::size_t careful_pins = 4;
 
-}  // namespace
+class BridgeBuilder {
+ public:
+  BridgeBuilder(const Journey& journey, const Layering& layering, const TurnRule& rule,
+                const EscapeTree& tree)
+      : graph_(journey.graph),
+        layering_(layering),
+        rule_(rule),
+        tree_(tree),
+        is_closed_(graph_.links.size()),
+        old_(graph_, layering),
+        escape_(graph_) {
+    for (const auto links : {journey.shunned(), journey.inactive()}) {
+      for (const LinkId link : links) is_closed_[link] = 1;
+    }
+  }
 
-BridgeBuilder::BridgeBuilder(const SwitchGraph& graph, const Layering& layering, AdmitTurn admit,
-                             const EscapeTree& tree, std::span<const LinkId> closed)
-    : graph_(graph),
-      layering_(layering),
-      admit_(std::move(admit)),
-      tree_(tree),
-      is_closed_(graph.links.size()),
-      old_(graph, layering),
-      escape_(graph) {
-  for (const LinkId link : closed) is_closed_[link] = 1;
-}
+  bool try_conform(const Addressee& to, std::span<PortNumber> column);
+
+ private:
+  bool try_grow(const Addressee& to);
+  bool try_pin(SwitchId sw);
+  bool try_attach_anywhere(SwitchId sw);
+  bool try_attach(SwitchId sw, LinkId via, LayerSet transit);
+  void keep_old_links();
+  bool is_attached(SwitchId sw) const { return depth_[sw] != unreachable; }
+
+  const SwitchGraph& graph_;
+  const Layering& layering_;
+  const TurnRule& rule_;
+  const EscapeTree& tree_;
+  IdVector<LinkId, std::uint8_t> is_closed_;
+  Entries old_;
+  SinkTree escape_;
+  std::vector<SwitchId> pinned_;
+
+  std::span<const Layer> layer_of_;
+  IdVector<SwitchId, LinkId> via_;
+  IdVector<SwitchId, LayerSet> transit_;
+  IdVector<SwitchId, std::uint16_t> depth_;
+  std::vector<SwitchId> fresh_;    // attached, but their old children have not been asked yet
+  std::vector<SwitchId> missing_;  // they deliver, and are not attached
+  std::vector<std::pair<std::uint32_t, LinkId>> candidates_;
+  std::uint32_t choices_ = 0;
+};
 
 bool BridgeBuilder::try_conform(const Addressee& to, std::span<PortNumber> column) {
   old_.read(to.root, column);
@@ -56,6 +87,7 @@ bool BridgeBuilder::try_grow(const Addressee& to) {
   depth_[to.root] = 0;
   fresh_.assign(1, to.root);
   missing_.clear();
+  Attempt attempt(rule_.journal);
   if (!std::ranges::all_of(pinned_, [&](SwitchId sw) { return try_pin(sw); })) return false;
   keep_old_links();
   for (const SwitchId sw : via_.ids()) {
@@ -81,14 +113,15 @@ bool BridgeBuilder::try_grow(const Addressee& to) {
     }
     std::erase_if(missing_, [&](SwitchId sw) { return is_attached(sw); });
   }
-  return true;
+  return attempt.ends(true);
 }
 
 bool BridgeBuilder::try_pin(SwitchId sw) {
   std::vector<SwitchId> way;
   for (; !is_attached(sw); sw = escape_.parent[sw]) way.push_back(sw);
-  return std::all_of(way.rbegin(), way.rend(),
-                     [&](SwitchId next) { return try_attach(next, escape_.via[next], 0); });
+  return std::all_of(way.rbegin(), way.rend(), [&](SwitchId next) {
+    return is_closed_[escape_.via[next]] == 0 && try_attach(next, escape_.via[next], 0);
+  });
 }
 
 void BridgeBuilder::keep_old_links() {
@@ -131,10 +164,11 @@ bool BridgeBuilder::try_attach(SwitchId sw, LinkId via, LayerSet transit) {
   const auto leaving = static_cast<LayerSet>(transit | own);
   const SwitchId parent = graph_.links[via].from;
   auto bound = static_cast<LayerSet>(transit | layering_.scheme.bound_at_first_turn(own));
+  Attempt attempt(rule_.journal);
   for (LinkId outer = via;;) {
     const SwitchId at = graph_.links[outer].from;
     if (via_[at] == no_link) break;
-    if (bound != 0 && !admit_(via_[at], outer, bound)) return false;
+    if (bound != 0 && !rule_.admits(via_[at], outer, bound)) return false;
     bound = static_cast<LayerSet>(leaving & ~transit_[at]);
     if (bound == 0) break;
     outer = via_[at];
@@ -147,7 +181,34 @@ bool BridgeBuilder::try_attach(SwitchId sw, LinkId via, LayerSet transit) {
   transit_[sw] = transit;
   depth_[sw] = static_cast<std::uint16_t>(depth_[parent] + 1);
   fresh_.push_back(sw);
-  return true;
+  return attempt.ends(true);
+}
+
+}  // namespace
+
+Bridge build_bridge(const Journey& journey, const Layering& layering,
+                    std::span<const Addressee> lids, const TurnRule& rule, const EscapeTree& tree,
+                    Moving moving) {
+  BridgeBuilder builder(journey, layering, rule, tree);
+  Bridge bridge{journey.now().shared()};
+  for (const Addressee& to : lids) {
+    ++(builder.try_conform(to, bridge.tables.toward(to.lid)) ? bridge.moved : bridge.left);
+    if (bridge.left > 0 && moving == Moving::AllOrNone) break;
+  }
+  return bridge;
+}
+
+std::vector<Addressee> clashing(const SwitchGraph& graph, const Layering& layering,
+                                const ForwardingTables& tables, std::span<const Addressee> among,
+                                const TurnRule& rule, std::size_t enough) {
+  Entries entries(graph, layering);
+  std::vector<Addressee> found;
+  for (const Addressee& to : among) {
+    entries.read(to.root, tables.toward(to.lid));
+    if (!entries.all_fit(std::cref(rule.admits))) found.push_back(to);
+    if (found.size() == enough) break;
+  }
+  return found;
 }
 
 }  // namespace osmlash

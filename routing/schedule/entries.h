@@ -2,9 +2,8 @@
 // in a circle, and their packets hold buffers all the same.
 #pragma once
 
-#include <functional>
-
 #include "routing/passes/routing.h"
+#include "routing/schedule/turn_graph.h"
 
 namespace osmlash {
 
@@ -56,9 +55,6 @@ class Entries {
   SwitchId root_{};
   std::span<const Layer> layer_of_;
 };
-
-// Whether a dependency may arise in these layers. One that says yes may keep a note of it.
-using AdmitTurn = std::function<bool(LinkId first, LinkId second, LayerSet layers)>;
 
 // A LID, with the switch and the port that deliver it.
 struct Addressee {

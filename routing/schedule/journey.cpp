@@ -38,13 +38,14 @@ std::vector<Addressee> Journey::move(const Layering& layering, const WriteRules&
   return std::move(stuck);
 }
 
-std::vector<Addressee> Journey::activate_and_move(const Layering& layering, const AdmitTurn& admit,
+std::vector<Addressee> Journey::activate_and_move(const Layering& layering, const TurnRule& rule,
                                                   const ForwardingTables& to) {
   if (!inactive_.empty()) {
-    if (move(layering, {.admit = admit, .inactive = inactive_}, to).empty()) return {};
+    if (move(layering, {.turns = rule, .max_batches = 1, .inactive = inactive_}, to).empty())
+      return {};
     activate();
   }
-  return move(layering, {admit}, to);
+  return move(layering, {.turns = rule, .makes_way = rule.journal != nullptr}, to);
 }
 
 void Journey::activate() {

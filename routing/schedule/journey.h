@@ -13,7 +13,7 @@ class Journey {
   Journey(const SwitchGraph& routed, ForwardingTables in_force, std::span<const LinkId> inactive,
           std::vector<LinkId> shunned = {});
 
-  // A copy to come back to. It shares the entries, and has none of the steps.
+  // To come back to, for as long as the steps so far stay.
   struct Place {
     ForwardingTables tables;
     std::span<const LinkId> inactive;
@@ -32,7 +32,7 @@ class Journey {
   std::vector<Addressee> move(const Layering& layering, const WriteRules& rules,
                               const ForwardingTables& to);
   // The same, but the cables become active once the entries that were blank have been written.
-  std::vector<Addressee> activate_and_move(const Layering& layering, const AdmitTurn& admit,
+  std::vector<Addressee> activate_and_move(const Layering& layering, const TurnRule& rule,
                                            const ForwardingTables& to);
   void activate();
   // Blanks the entries that lead to another switch, but not to their LID. False if there are none.

@@ -5,12 +5,13 @@
 // 3. A bridge, on which the routes that clash with the new tables wait. A spanning tree whose turns
 //    go with both tables guarantees one.
 // 4. Further bridges, which lead from a tree that goes with the old tables to the new escape tree.
-// 5. The last resort: the LIDs that still clash lose their routes, and then get the new ones.
+// 5. Without such a tree, as with several layers, whatever single moves and partial bridges fit.
+// 6. The last resort: the LIDs that still clash lose their routes, and then get the new ones.
 //
 // docs/guarantee.md says why this ends.
 #pragma once
 
-#include "routing/schedule/journey.h"
+#include "routing/schedule/crossing.h"
 
 namespace osmlash {
 
@@ -26,8 +27,9 @@ struct TravelHints {
 void travel(Journey& journey, Layering& during, const Routing& goal, const TravelHints& hints,
             unsigned threads);
 
-// If the tables can loop, moves routes onto turns that are in use already, and withdraws the LIDs
-// for which that fails. It activates no cable. What stays ascends in `ahead`, as far as may be.
-void break_loops(Journey& journey, const Layering& during, const Routing& ahead, unsigned threads);
+// Changes nothing unless the tables can loop, and activates no cable. `ahead` gives an escape tree
+// and a channel order to start from.
+void break_loops(Journey& journey, const Layering& during, const Routing& ahead, OldLoops how,
+                 unsigned threads);
 
 }  // namespace osmlash

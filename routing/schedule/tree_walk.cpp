@@ -4,6 +4,8 @@
 #include "routing/schedule/tree_walk.h"
 
 #include <queue>
+#include <random>
+#include <tuple>
 #include <utility>
 
 namespace osmlash {
@@ -54,6 +56,43 @@ EscapeTree next_tree(const SwitchGraph& graph, const EscapeTree& from, const Esc
     walk_island(graph, rooted_from, rooted_to, listed, next);
   }
   return next;
+}
+
+std::optional<EscapeTree> grow_tree(const SwitchGraph& graph, const TreeWish& wish,
+                                    const EscapeTree::Admit& admit) {
+  EscapeTree tree = EscapeTree::none(graph);
+  const std::size_t count = graph.switches.size();
+  IdVector<SwitchId, std::uint8_t> joined(count);
+  std::minstd_rand random(wish.variant + 1);
+  random.discard(1);
+  using Offer = std::tuple<unsigned, std::uint_fast32_t, LinkId>;  // distance first
+  std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers;
+  const auto join = [&](SwitchId sw, unsigned distance) {
+    joined[sw] = 1;
+    // Switches that prefer the same neighbours make a tree with few inner switches.
+    const auto liking = random();
+    for (const LinkId link : graph.links_from(sw)) {
+      const bool is_liked = (wish.model.contains[link] != 0) != wish.avoid;
+      if (joined[graph.links[link].to] == 0)
+        offers.emplace(distance + (is_liked ? 1 : 3), liking, link);
+    }
+  };
+  const std::size_t first = count == 0 ? 0 : random() % count;
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto start = static_cast<SwitchId>((first + i) % count);
+    if (joined[start] != 0) continue;
+    for (join(wish.variant % 2 == 0 ? middle_of(graph, wish.model, start) : start, 0);
+         !offers.empty();) {
+      const auto [distance, liking, link] = offers.top();
+      offers.pop();
+      if (joined[graph.links[link].to] != 0 || !admit(tree.turns_with(graph, link))) continue;
+      tree.add(graph, link);
+      join(graph.links[link].to, distance);
+    }
+    const auto leaves_tree = [&](const Link& link) { return joined[link.from] != joined[link.to]; };
+    if (std::ranges::any_of(graph.links, leaves_tree)) return std::nullopt;
+  }
+  return tree;
 }
 
 }  // namespace osmlash

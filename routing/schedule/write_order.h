@@ -12,9 +12,11 @@
 namespace osmlash {
 
 struct WriteRules {
-  AdmitTurn admit;
+  TurnRule turns;
+  std::size_t max_batches = SIZE_MAX;
+  bool makes_way = false;      // switches may take any link for a while, so all must be active
   bool admits_cycles = false;  // then forwarding loops must be looked for
-  // If there are any, only one batch is made, of the entries that lead nowhere or to these.
+  // If there are any, only the entries that lead nowhere or to these are written.
   std::span<const LinkId> inactive{};
 };
 

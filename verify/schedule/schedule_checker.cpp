@@ -96,7 +96,7 @@ class ScheduleCheck {
 
   bool take(const WriteMulticast& step) {
     require_matching_shape(graph_, {goal_.tables.forwarding.shared(), {}, {}, step.trees});
-    const std::vector<MulticastTree> mix = mix_multicast(multicast_, step.trees);
+    const std::vector<MulticastTree> mix = mix_multicast(graph_, multicast_, step.trees);
     const bool safe = is_safe({mix, inactive_});
     multicast_ = step.trees;
     return safe;

@@ -84,7 +84,8 @@ std::optional<Sl2VlTables> mix_sl2vl(const Fabric& fabric, const SwitchGraph& gr
   return is_worse ? std::optional(std::move(mix)) : std::nullopt;
 }
 
-std::vector<MulticastTree> mix_multicast(std::span<const MulticastTree> before,
+std::vector<MulticastTree> mix_multicast(const SwitchGraph& graph,
+                                         std::span<const MulticastTree> before,
                                          std::span<const MulticastTree> after) {
   std::vector<MulticastTree> mix(before.begin(), before.end());
   mix.insert(mix.end(), after.begin(), after.end());
@@ -95,7 +96,8 @@ std::vector<MulticastTree> mix_multicast(std::span<const MulticastTree> before,
       both.sls &= tree.sls;
       for (const SwitchId sw : both.ports.ids()) {
         std::vector<PortNumber>& ports = both.ports[sw];
-        ports.insert(ports.end(), tree.ports[sw].begin(), tree.ports[sw].end());
+        std::ranges::copy_if(tree.ports[sw], std::back_inserter(ports),
+                             [&](PortNumber port) { return graph.link_at(sw, port) != no_link; });
         std::ranges::sort(ports);
         ports.erase(std::unique(ports.begin(), ports.end()), ports.end());
       }

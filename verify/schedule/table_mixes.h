@@ -17,8 +17,9 @@ std::optional<Sl2VlTables> mix_sl2vl(const Fabric& fabric, const SwitchGraph& gr
                                      const Sl2VlTables& before, const Sl2VlTables& after,
                                      std::span<const LinkId> inactive);
 
-// A group may be on the ports of its old tree and of its new one at once.
-std::vector<MulticastTree> mix_multicast(std::span<const MulticastTree> before,
+// A group may be on the cables of its old tree and of its new one at once.
+std::vector<MulticastTree> mix_multicast(const SwitchGraph& graph,
+                                         std::span<const MulticastTree> before,
                                          std::span<const MulticastTree> after);
 
 }  // namespace osmlash::verify
