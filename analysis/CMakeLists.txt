@@ -1,1 +1,1 @@
-osmlash_component(analysis osmlash_engine)
+osmlash_component(analysis osmlash_engine osmlash_diagnosis)

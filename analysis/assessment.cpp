@@ -28,55 +28,66 @@ std::size_t count_used(const Counts& counts) {
   return counts.size() - static_cast<std::size_t>(std::ranges::count(counts, 0U));
 }
 
-}  // namespace
-
-std::uint64_t count_cut_off_pairs(const SwitchGraph& graph) {
-  std::uint64_t pairs = 0;
-  IdVector<SwitchId, char> seen(graph.switches.size());
-  for (const SwitchId origin : graph.switches.ids()) {
-    if (seen[origin] != 0) continue;
-    const auto distance = distances_from(graph, origin);
-    std::uint64_t hosts = 0;
-    for (const SwitchId sw : graph.switches.ids()) {
-      if (distance[sw] == unreachable) continue;
-      seen[sw] = 1;
-      hosts += graph.switches[sw].host_count;
-    }
-    pairs += hosts * (graph.host_count - hosts);
+SwitchGraph without_hosts(SwitchGraph graph, std::span<const PortRef> hosts) {
+  const std::set<PortRef> idle(hosts.begin(), hosts.end());
+  for (Endpoint& end : graph.endpoints) {
+    if (!end.is_host() || !idle.contains(end.port)) continue;
+    end.computes = false;
+    --graph.switches[end.at].host_count;
+    --graph.host_count;
   }
-  return pairs;
+  return graph;
 }
 
+}  // namespace
+
 Assessment::Assessment(const Fabric& cabling, const SwitchGraph& switches, const Tables& routing,
-                       unsigned threads)
+                       unsigned threads, const Workload& workload)
     : fabric(cabling),
       graph(switches),
       tables(routing),
       labels(fabric, graph),
       slow_cables(find_slow_cables(fabric, graph)),
-      cut_off_pairs(count_cut_off_pairs(graph)),
+      miscabling(check_cabling(fabric, graph)),
+      islands(find_islands(graph)),
+      cut_off_pairs(count_cut_off_pairs(islands)),
       unaddressed(find_unaddressed(fabric, graph)),
       warnings(cabling_warnings(fabric, graph, labels)) {
   // Each of these reaches only the one at the other end of its cable.
   const std::size_t direct = count_back_to_back(fabric);
   host_count = graph.host_count + direct;
   if (direct > 0) cut_off_pairs += direct * (direct - 2 + 2 * graph.host_count);
-  const Progress progress("Measuring link loads");
-  metrics = measure(graph, tables, threads);
-  const JobGroups everyone{hosts_by_name(fabric, graph)};
-  collectives = measure_collectives(graph, tables.forwarding, {&everyone, 1}, threads);
+  measure_traffic(workload, threads);
 }
 
-Assessment::Assessment(const RoutingDumps& dumps, Clients clients, unsigned threads)
-    : Assessment(dumps.fabric, dumps.graph, dumps.tables, threads) {
+void Assessment::measure_traffic(const Workload& workload, unsigned threads) {
+  const Progress progress("Measuring the traffic");
+  const SwitchGraph busy = without_hosts(graph, workload.idle_hosts);
+  metrics = measure(busy, tables, threads);
+  const JobGroups everyone{hosts_by_name(fabric, busy)};
+  collectives = measure_collectives(busy, tables.forwarding, {&everyone, 1}, threads);
+  if (workload.jobs != nullptr) {
+    jobs = measure_jobs(*workload.jobs, fabric, busy, tables.forwarding, threads);
+  }
+  if (jobs && !jobs->each.empty()) {
+    completion = jobs->completion;
+  } else {
+    const Demand demand = whole_fabric_demand(busy, everyone.front());
+    completion = measure_completion(busy, tables.forwarding, demand, {.threads = threads}).overall;
+  }
+}
+
+Assessment::Assessment(const RoutingDumps& dumps, Clients clients, unsigned threads,
+                       const Workload& workload)
+    : Assessment(dumps.fabric, dumps.graph, dumps.tables, threads, workload) {
   path_sls_known = dumps.has_path_sls;
   not_checked = dumps.not_checked;
   run_checks(clients != Clients::PathSl, dumps.has_multicast, threads);
   only_spines_unrouted = loses_only_spine_routes();
 }
 
-Assessment::Assessment(const Plan& made, unsigned threads)
-    : Assessment(made.fabric, made.graph, made.tables, threads) {
+Assessment::Assessment(const Plan& made, unsigned threads, const Workload& workload)
+    : Assessment(made.fabric, made.graph, made.tables, threads, workload) {
   plan = &made;
   run_checks(made.layer_count == 1, true, threads);
 }

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "base/limits.h"
+#include "base/parallel.h"
 #include "base/progress.h"
 #include "engine/update.h"
 
@@ -56,34 +57,78 @@ std::vector<LinkId> likeliest_first(const SwitchGraph& graph, const Metrics& met
   return cables;
 }
 
-CableLoss try_losing(LinkId id, const Plan& intact, const PlanRequest& request) {
+// The hosts that the cable alone joins to the larger part of their island.
+std::vector<PortRef> hosts_behind(const Link& cable, std::vector<Island> islands) {
+  std::erase_if(islands, [&](const Island& island) {
+    return !std::ranges::binary_search(island.switches, cable.from) &&
+           !std::ranges::binary_search(island.switches, cable.to);
+  });
+  return islands.size() == 2 ? std::move(islands.back().hosts) : std::vector<PortRef>{};
+}
+
+// A glance costs a tenth of the full figures, and is enough to tell which cables deserve those.
+enum class Scrutiny : std::uint8_t { Glance, Full };
+
+Metrics measure_trial(const Plan& plan, Scrutiny scrutiny) {
+  if (scrutiny == Scrutiny::Full) return measure(plan.graph, plan.tables);
+  Metrics metrics;
+  metrics.bandwidth =
+      measure_pairings(plan.graph, plan.tables.forwarding, 1, limits::bandwidth_estimate_rounds)
+          .share;
+  return metrics;
+}
+
+CableLoss try_losing(LinkId id, const Plan& intact, const Metrics& before, PlanRequest request,
+                     Scrutiny scrutiny) {
   const Link& link = intact.graph.links[id];
   Fabric fabric = intact.fabric;
   fabric.disconnect({intact.graph.switches[link.from].node, link.from_port});
+  request.threads = 1;
   const auto repaired = make_plan(fabric, request, &intact);
-  const Metrics metrics = measure(repaired->graph, repaired->tables, thread_count(request));
-  return {id, count_cut_off_pairs(repaired->graph), metrics.bandwidth, metrics.max_load};
+  const Metrics metrics = measure_trial(*repaired, scrutiny);
+  const std::vector<Island> islands = find_islands(repaired->graph);
+  CableLoss loss{id, count_cut_off_pairs(islands), metrics.bandwidth, metrics.max_load,
+                 hosts_behind(link, islands)};
+  // The pairs that are cut off leave their links to the others, which is no gain.
+  if (!loss.cut_off_hosts.empty()) {
+    const double left = static_cast<double>(metrics.pairs) /
+                        static_cast<double>(std::max<std::uint64_t>(before.pairs, 1));
+    loss.bandwidth = std::min(loss.bandwidth, left * before.bandwidth);
+  }
+  return loss;
 }
 
 }  // namespace
 
 WeakestCables find_weakest(const Assessment& intact, const PlanRequest& request,
                            std::size_t count) {
-  std::vector<LinkId> cables = likeliest_first(intact.graph, intact.metrics);
+  const auto usual = intact.has_jobs() ? make_plan(intact.fabric, request, intact.plan) : nullptr;
+  const Plan& plan = usual ? *usual : *intact.plan;
+  const Metrics before =
+      usual ? measure(plan.graph, plan.tables, thread_count(request)) : intact.metrics;
+  std::vector<LinkId> cables = likeliest_first(intact.graph, before);
   const std::size_t entries = intact.graph.switches.size() * intact.graph.lid_limit;
   const std::size_t affordable = limits::weakest_trial_entries / (entries + 1);
   cables.resize(std::min(cables.size(), std::max(count, affordable)));
 
-  WeakestCables weakest{.tried = cables.size(), .worst_first = {}};
-  Progress progress("Failing cables one by one", cables.size());
-  for (const LinkId id : cables) {
-    weakest.worst_first.push_back(try_losing(id, *intact.plan, request));
-    progress.advance();
-  }
-  std::ranges::stable_sort(weakest.worst_first, std::greater{}, [](const CableLoss& loss) {
-    return std::tuple(loss.cut_off_pairs, -loss.bandwidth, loss.max_load);
-  });
-  weakest.worst_first.resize(std::min(count, cables.size()));
+  WeakestCables weakest{cables.size(), {}, before.bandwidth};
+  std::vector<CableLoss>& losses = weakest.worst_first;
+  for (const LinkId id : cables) losses.push_back({id});
+  const std::size_t finalists = std::max(2 * count, affordable / 10);
+  const bool glances_first = cables.size() > 2 * finalists;
+  Progress progress("Failing cables one by one", cables.size() + (glances_first ? finalists : 0));
+  const auto keep_worst = [&](std::size_t most, Scrutiny scrutiny) {
+    share_tasks(losses.size(), thread_count(request), [&](std::size_t, std::size_t task) {
+      losses[task] = try_losing(losses[task].link, plan, before, request, scrutiny);
+      progress.advance();
+    });
+    std::ranges::stable_sort(losses, std::greater{}, [](const CableLoss& loss) {
+      return std::tuple(loss.cut_off_pairs, -loss.bandwidth, loss.max_load);
+    });
+    losses.resize(std::min(most, losses.size()));
+  };
+  if (glances_first) keep_worst(finalists, Scrutiny::Glance);
+  keep_worst(count, Scrutiny::Full);
   return weakest;
 }
 

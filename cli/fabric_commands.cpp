@@ -19,15 +19,17 @@ constexpr const char* route_examples = R"(Examples:
   osmlash route fabric.topo --vls 2 --clients any-sl --out tables
   osmlash route fabric.topo --fail leaf07:19 --fail 0x0002c90300a1b2c0
   echo spine2 | osmlash route fabric.topo --drain -
+  osmlash route fabric.topo --grow planned.topo
   osmlash route fabric.topo --weakest --top 5
-  squeue -h -t R -o %N | osmlash route fabric.topo --jobs -
+  squeue -h -t R -o '%i: %N' | osmlash route fabric.topo --jobs -
 
 Exit code: 0 sound, 1 findings, 2 misuse or unreadable input.)";
 
 constexpr const char* verify_examples = R"(Examples:
   sudo osmlash verify --live --html report.html
   osmlash verify /var/log          # where opensm -D 0x43 writes its dumps
-  osmlash verify tables --json
+  osmlash verify /var/tmp/ibdiagnet2 --plan planned.topo
+  osmlash verify tables --jobs jobs --json
   osmlash verify fabric.topo --tables fts.txt    # from ibnetdiscover and dump_fts
 
 Exit code: 0 sound, 1 findings, 2 misuse or unreadable input.)";
@@ -38,7 +40,8 @@ constexpr const char* compare_examples = R"(Examples:
   osmlash compare fabric.topo --tables fts.txt
   osmlash compare dumps-monday dumps-tuesday
 
-Exit code, for the tables in force or for DIR2: 0 sound, 1 findings, 2 misuse or unreadable input.)";
+Exit code, for the tables in force, or for DIR2 or the grown fabric: 0 sound, 1 findings,
+2 misuse or unreadable input.)";
 
 constexpr const char* generate_examples = R"(
 
@@ -86,10 +89,11 @@ void add_routing_options(CLI::App& command, RoutingArguments& arguments) {
 }
 
 void add_source_options(CLI::App& command, RoutingArguments& arguments) {
-  auto* folder = command
-                     .add_option("DIR", arguments.source.input,
-                                 "A folder of OpenSM's dump files, or with --tables a fabric")
-                     ->type_name("");
+  auto* folder =
+      command
+          .add_option("DIR", arguments.source.input,
+                      "A folder of OpenSM's or ibdiagnet's files, or with --tables a fabric")
+          ->type_name("");
   add_table_options(command, *folder, arguments.source);
   command.parse_complete_callback([folder, &arguments] {
     if (folder->empty() && !arguments.source.live) throw CLI::RequiredError("DIR or --live");
@@ -112,6 +116,9 @@ void add_route(CLI::App& app, Action& chosen) {
       ->allow_extra_args(false);
   command.add_option("--drain", arguments.drain, "Show what this drain file would do")
       ->type_name("FILE");
+  command.add_option("--grow", arguments.grow, "Show what moves when the fabric becomes this one")
+      ->type_name("FABRIC");
+  command.get_option("--grow")->excludes("--fail", "--drain");
   auto* weakest =
       command.add_flag("--weakest", arguments.weakest, "Rank the cables whose loss hurts most");
   command.add_option("--top", arguments.top, fmt::format("How many (default: {})", arguments.top))
@@ -125,6 +132,10 @@ void add_verify(CLI::App& app, Action& chosen) {
   auto [command, arguments] = add_command(
       app, chosen, "verify", "Look for lost routes and credit loops in any routing", run_verify);
   add_report_options(command, arguments, "With path-sl, a loop on SL 0 alone is no finding");
+  command.add_option("--jobs", arguments.jobs, "Show what the tables give these jobs")
+      ->type_name("FILE");
+  command.add_option("--plan", arguments.plan, "List where the cabling differs from this one")
+      ->type_name("FABRIC");
   add_source_options(command, arguments);
   command.footer(verify_examples);
 }
@@ -136,7 +147,7 @@ void add_compare(CLI::App& app, Action& chosen) {
   add_source_options(command, arguments);
   command.add_option("DIR2", arguments.second_folder, "A later folder, to show beside the first")
       ->type_name("")
-      ->excludes("--tables", "--vls", "--jobs");
+      ->excludes("--tables", "--vls");
   command.footer(compare_examples);
 }
 

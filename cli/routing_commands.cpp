@@ -6,6 +6,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "analysis/growth.h"
 #include "analysis/takeover.h"
 #include "base/files.h"
 #include "base/progress.h"
@@ -68,6 +69,31 @@ JobsFile read_jobs(const RoutingArguments& arguments, const Fabric& fabric) {
   return Servers(fabric).read_jobs(read_file(path, limits::max_jobs_bytes), path);
 }
 
+// Judges and measures tables as the arguments ask.
+struct Assessor {
+  Assessment operator()(const RoutingDumps& dumps) const {
+    return {dumps, arguments.request.clients.value_or(Clients::AnySl), threads(), workload({})};
+  }
+  Assessment operator()(const Plan& plan, std::span<const PortRef> idle_hosts = {}) const {
+    return {plan, threads(), workload(idle_hosts)};
+  }
+  Workload workload(std::span<const PortRef> idle_hosts) const {
+    return {arguments.jobs ? &jobs : nullptr, idle_hosts};
+  }
+  unsigned threads() const { return thread_count(arguments.request); }
+
+  const RoutingArguments& arguments;
+  const JobsFile& jobs;
+};
+
+// Another file, with the same names for its nodes.
+Source source_beside(const RoutingArguments& arguments, const std::string& input) {
+  Source source;
+  source.input = input;
+  source.node_name_map = arguments.source.node_name_map;
+  return source;
+}
+
 void write_page(const std::string& path, const Report& report) {
   const Progress progress("Drawing the page");
   std::ofstream file(path);
@@ -92,8 +118,8 @@ Change change_between(const Assessment& old, const Assessment& fresh) {
   return measure_change(old.graph, old.tables, fresh.graph, fresh.tables);
 }
 
-Assessment assess(const RoutingDumps& dumps, const PlanRequest& request) {
-  return {dumps, request.clients.value_or(Clients::AnySl), thread_count(request)};
+void add_weakest(Report& report, const RoutingArguments& arguments, const PlanRequest& request) {
+  if (arguments.weakest) report.weakest = find_weakest(report.routing, request, arguments.top);
 }
 
 Exit compare_dumps(const RoutingArguments& arguments) {
@@ -101,8 +127,10 @@ Exit compare_dumps(const RoutingArguments& arguments) {
   second.input = arguments.second_folder;
   const RoutingDumps old_dumps = arguments.source.read_tables();
   const RoutingDumps new_dumps = second.read_tables();
-  const Assessment before = assess(old_dumps, arguments.request);
-  const Assessment routing = assess(new_dumps, arguments.request);
+  const JobsFile jobs = read_jobs(arguments, new_dumps.fabric);
+  const Assessor assess{arguments, jobs};
+  const Assessment before = assess(old_dumps);
+  const Assessment routing = assess(new_dumps);
   Report report("compare", second.name(), routing);
   report.before = &before;
   report.before_source = arguments.source.name();
@@ -110,55 +138,100 @@ Exit compare_dumps(const RoutingArguments& arguments) {
   return deliver(report, arguments);
 }
 
+// What --grow makes of a fabric. The jobs may run on servers that are only planned.
+struct Extension {
+  Extension(const RoutingArguments& arguments, const Fabric& today)
+      : source(source_beside(arguments, arguments.grow)),
+        fabric(as_built(today, source.read_fabric())),
+        jobs(read_jobs(arguments, fabric)) {}
+
+  Source source;
+  Fabric fabric;
+  JobsFile jobs;
+};
+
+// `running` is the plan that the plugin would have when the new parts are plugged in.
+Exit show_growth(std::string_view command, const RoutingArguments& arguments,
+                 const Extension& extension, const Assessment& before, const Plan& running) {
+  const Assessor assess{arguments, extension.jobs};
+  const auto grown = route(extension.fabric, arguments.request, extension.jobs, &running);
+  const Assessment routing = assess(*grown);
+  Report report(command, extension.source.name(), routing);
+  report.before = &before;
+  report.before_source = arguments.source.name();
+  report.change = change_between(before, routing);
+  const auto afresh = route(extension.fabric, arguments.request, extension.jobs);
+  const Assessment rebalanced = assess(*afresh);
+  report.rebalance = {change_between(routing, rebalanced), rebalanced.completion};
+  add_weakest(report, arguments, arguments.request);
+  return deliver(report, arguments);
+}
+
+Exit route_growth(const RoutingArguments& arguments, const Fabric& today) {
+  const Extension extension(arguments, today);
+  const auto running = route(today, arguments.request, extension.jobs);
+  return show_growth("route", arguments, extension, Assessor{arguments, extension.jobs}(*running),
+                     *running);
+}
+
 }  // namespace
 
 Exit run_route(const RoutingArguments& arguments) {
   const Fabric fabric = arguments.source.read_fabric();
+  if (!arguments.grow.empty()) return route_growth(arguments, fabric);
   const std::optional<Outage> outage = read_outage(arguments, fabric);
   const JobsFile jobs = read_jobs(arguments, fabric);
+  const Assessor assess{arguments, jobs};
 
+  std::optional<MeasuredJobs> usual_jobs;
+  if (arguments.jobs) {
+    const auto usual = route_and_repair(fabric, outage, arguments.request, {}).second;
+    const Progress progress("Measuring the jobs on the usual routes");
+    usual_jobs =
+        measure_jobs(jobs, usual->fabric, usual->graph, usual->tables.forwarding, assess.threads());
+  }
   const auto [intact, last] = route_and_repair(fabric, outage, arguments.request, jobs);
-  std::optional<Assessment> before;
-  if (intact) before.emplace(*intact, thread_count(arguments.request));
-  const Assessment routing(*last, thread_count(arguments.request));
+  const Assessment routing = assess(*last);
   Report report("route", arguments.source.name(), routing);
-  if (before && outage) {
-    report.before = &*before;
+  report.usual_jobs = std::move(usual_jobs);
+  std::optional<Assessment> before;
+  if (outage) {
+    report.lost_hosts = hosts_lost(fabric, outage->fabric);
+    report.before = &before.emplace(assess(*intact, report.lost_hosts));
     report.failures = outage->failures;
     report.drains = outage->drains;
     report.change = change_between(*before, routing);
   }
-  if (arguments.jobs) {
-    const auto usual = route_and_repair(fabric, outage, arguments.request, {}).second;
-    report.jobs = measure_job_gains(jobs, *usual, *last, thread_count(arguments.request));
-  }
-  if (arguments.weakest) {
-    report.weakest =
-        find_weakest(routing, outage ? outage->request : arguments.request, arguments.top);
-  }
+  add_weakest(report, arguments, outage ? outage->request : arguments.request);
   return deliver(report, arguments);
 }
 
 Exit run_verify(const RoutingArguments& arguments) {
   const RoutingDumps dumps = arguments.source.read_tables();
-  const Assessment routing = assess(dumps, arguments.request);
-  return deliver(Report("verify", arguments.source.name(), routing), arguments);
+  const JobsFile jobs = read_jobs(arguments, dumps.fabric);
+  std::optional<std::vector<CablingFinding>> differences;
+  if (!arguments.plan.empty()) {
+    differences =
+        compare_with_plan(dumps.fabric, source_beside(arguments, arguments.plan).read_fabric());
+  }
+  const Assessment routing = Assessor{arguments, jobs}(dumps);
+  Report report("verify", arguments.source.name(), routing);
+  report.differences_from_plan = std::move(differences);
+  return deliver(report, arguments);
 }
 
 Exit run_compare(const RoutingArguments& arguments) {
   if (!arguments.second_folder.empty()) return compare_dumps(arguments);
   const RoutingDumps dumps = arguments.source.read_tables();
   const JobsFile jobs = read_jobs(arguments, dumps.fabric);
-  const Assessment routing = assess(dumps, arguments.request);
-  const auto [made, adopts] = take_over(dumps, with_jobs(arguments.request, jobs, dumps.fabric));
-  const Assessment ours(*made, thread_count(arguments.request));
+  const Assessor assess{arguments, jobs};
+  const Assessment routing = assess(dumps);
+  const Takeover takeover = take_over(dumps, with_jobs(arguments.request, jobs, dumps.fabric));
+  const Assessment ours = assess(*takeover.plan);
   Report report("compare", arguments.source.name(), routing);
   report.ours = &ours;
-  report.adopts_tables = adopts;
+  report.adopts_tables = takeover.adopts_first;
   report.change = change_between(routing, ours);
-  if (arguments.jobs) {
-    report.jobs = measure_job_gains(jobs, dumps, *made, thread_count(arguments.request));
-  }
   return deliver(report, arguments);
 }
 

@@ -20,6 +20,8 @@ struct RoutingArguments {
   std::optional<std::string> jobs;
   std::vector<std::string> failures;
   std::optional<std::string> drain;
+  std::string grow;  // the planned fabric that today's grows into
+  std::string plan;  // the one that today's should be
   bool weakest = false;
   std::size_t top = limits::default_weakest_cables;
 

@@ -130,8 +130,8 @@ FlowRate play_rings(Congestion congestion, std::span<const JobGroups> jobs) {
 }  // namespace
 
 FlowRate measure_pairings(const SwitchGraph& graph, const ForwardingTables& forwarding,
-                          unsigned threads) {
-  return play_pairings({graph, forwarding, limits::bandwidth_pairings, threads});
+                          unsigned threads, unsigned rounds) {
+  return play_pairings({graph, forwarding, rounds, threads});
 }
 
 Collectives measure_collectives(const SwitchGraph& graph, const ForwardingTables& forwarding,

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "base/limits.h"
 #include "fabric/tables.h"
 
 namespace osmlash {
@@ -17,7 +18,7 @@ struct FlowRate {
 // The mean flow when the hosts are paired off at random. The pairings are the same in every call.
 // Like all figures here, it is the same for any number of threads, and 0 with fewer than two hosts.
 FlowRate measure_pairings(const SwitchGraph& graph, const ForwardingTables& forwarding,
-                          unsigned threads = 1);
+                          unsigned threads = 1, unsigned rounds = limits::bandwidth_pairings);
 
 // Hosts that talk among themselves, in the order of their ranks.
 using Ranks = std::vector<Endpoint>;

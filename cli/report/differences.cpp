@@ -1,4 +1,4 @@
-// The cables that only one of two dumps has.
+// The cables that only one of two sources has.
 #include "analysis/cabling.h"
 #include "cli/report/document.h"
 
@@ -24,7 +24,7 @@ void add_cables_only_in(const Assessment& one, const Assessment& other, const st
 
 std::vector<Section> describe_differences(const Report& report) {
   std::vector<Section> sections;
-  if (!report.is_of_two_dumps()) return sections;
+  if (!report.is_of_two_sources()) return sections;
   add_cables_only_in(*report.before, report.routing, report.before_source, sections);
   add_cables_only_in(report.routing, *report.before, report.source, sections);
   return sections;

@@ -19,29 +19,47 @@ Row heading_of(const Report& report) {
   return heading;
 }
 
-Cell result_of(const TrafficCheck& check) {
+// The checker judges the pairs that cables join, so the others are added here.
+Cell result_of(const TrafficCheck& check, const Assessment& routing, std::size_t lost_hosts) {
   if (!check.verdict) return {"not checked", Tone::Warning};
-  if (check.verdict->sound()) return {"sound", Tone::Good};
   std::vector<std::string> faults;
   if (check.has_loop()) faults.emplace_back("credit loop");
   if (check.verdict->lost_pairs > 0) {
     faults.push_back(grouped(check.verdict->lost_pairs) + " unreachable");
   }
   if (check.verdict->dropped_turns > 0) faults.emplace_back("drops");
-  return {fmt::to_string(fmt::join(faults, ", ")), check.required ? Tone::Bad : Tone::Warning};
+  if (routing.cut_off_pairs > 0)
+    faults.push_back(grouped(routing.cut_off_pairs) + " pairs cut off");
+  if (!faults.empty()) {
+    const bool is_bad = check.required || routing.cut_off_pairs > 0;
+    return {fmt::to_string(fmt::join(faults, ", ")), is_bad ? Tone::Bad : Tone::Warning};
+  }
+  if (lost_hosts == 0) return {"sound", Tone::Good};
+  return {"sound without " + counted(lost_hosts, "host", "hosts"), Tone::Warning};
 }
 
 Section checks_of(const Report& report) {
   Section section{"Checks", {}, "lll", {heading_of(report)}};
   for (std::size_t i = 0; i < report.routing.checks.size(); ++i) {
     Row& row = section.rows.emplace_back(Row{std::string(report.routing.checks[i].title)});
-    for (const Side& side : report.sides()) row.push_back(result_of(side.routing->checks[i]));
+    for (const Side& side : report.sides()) {
+      const std::size_t lost = side.routing == &report.routing ? report.lost_hosts.size() : 0;
+      row.push_back(result_of(side.routing->checks[i], *side.routing, lost));
+    }
   }
   return section;
 }
 
 Section bandwidth_of(const Report& report) {
   Section section{"Bandwidth of a flow, as a share of a link", {}, "lrr", {heading_of(report)}};
+  if (!report.lost_hosts.empty())
+    section.paragraphs.emplace_back("Both are of the hosts that are left.");
+  if (report.routing.has_jobs())
+    section.paragraphs.emplace_back("Between all hosts, whatever their jobs.");
+  if (report.routing.cut_off_pairs > 0) {
+    section.paragraphs.emplace_back(
+        "Pairs that are cut off count as 0, and leave their links to the others.");
+  }
   for (const TrafficFigure& figure : traffic_figures(report.routing)) {
     section.rows.push_back({std::string(figure.title)});
   }
@@ -50,7 +68,7 @@ Section bandwidth_of(const Report& report) {
     for (const TrafficFigure& figure : traffic_figures(*side.routing)) {
       std::string text = fmt::format("{:.3f}", figure.rate.share);
       if (side.routing->speeds_known()) text += fmt::format(" {:>6.1f} Gb/s", figure.rate.gbps);
-      (++row)->emplace_back(text);
+      (++row)->emplace_back(text, side.routing->cut_off_pairs > 0 ? Tone::Bad : Tone::Plain);
     }
   }
   return section;
@@ -115,18 +133,26 @@ Section weakest_cables_of(const Assessment& routing, const WeakestCables& weakes
   if (cables == 0) return {"Weakest cables", {"There is no cable between two switches."}};
   Section section = cable_table(routing, "Weakest cables", MarkStyle::Weak, "llrrr",
                                 {"Between", "And", "Pairs cut off", "Bandwidth", "Busiest link"});
+  if (weakest.worst_first.front().cut_off_pairs > routing.cut_off_pairs) {
+    section.alignment += 'l';
+    section.rows[0].emplace_back("Hosts cut off");
+  }
   section.paragraphs.push_back(
       weakest.tried == cables
           ? "Each cable between switches was failed in turn, and the routing repaired."
           : fmt::format("Of {} cables, the {} that are hardest to spare were failed in turn, and "
                         "the routing repaired.",
                         grouped(cables), grouped(weakest.tried)));
-  const double intact = routing.metrics.bandwidth;
+  const double intact = weakest.intact_bandwidth;
   for (const CableLoss& loss : weakest.worst_first) {
     Row& row = add_cable(section, routing, port_of(routing, loss.link));
     row.emplace_back(grouped(loss.cut_off_pairs), loss.cut_off_pairs > 0 ? Tone::Bad : Tone::Plain);
     row.emplace_back(fmt::format("{:+.2f}%", intact > 0 ? 100 * (loss.bandwidth / intact - 1) : 0));
     row.emplace_back(grouped(loss.max_load));
+    if (row.size() < section.alignment.size()) {
+      row.emplace_back(shortened(hostlist_of(routing.fabric, loss.cut_off_hosts), names_shown),
+                       Tone::Bad);
+    }
   }
   return section;
 }
@@ -143,81 +169,27 @@ std::vector<Mark> marks_beside(const Report& report) {
   return marks;
 }
 
-std::string_view subject_of(const Report& report) {
-  if (report.is_of_two_dumps()) return "The second dump";
-  if (report.drains)
-    return report.failures.empty() ? "After the drain" : "After the failure and the drain";
-  if (report.before != nullptr) return "After the failure";
-  return report.ours != nullptr ? "The tables in force" : "";
-}
-
-std::string plan_of(const Plan& plan) {
-  return fmt::format("osmlash {} it in {:.3f} s on {}, safe {}.",
-                     plan.repaired() ? "repaired" : "routed", plan.diagnostics.seconds,
-                     counted(plan.vl_count, "VL", "VLs"),
-                     plan.layer_count == 1 ? "on any SL" : "on the path's SL");
-}
-
-std::string size_of(const std::string& source, const Assessment& routing) {
-  return fmt::format("{}: {}, {}, {} between switches.", source,
-                     counted(routing.graph.switches.size(), "switch", "switches"),
-                     counted(routing.host_count, "host", "hosts"),
-                     counted(routing.graph.links.size() / 2, "cable", "cables"));
-}
-
-std::vector<std::string> sources_of(const Report& report) {
-  if (report.before == nullptr) return {size_of(report.source, report.routing)};
-  if (report.is_of_two_dumps()) {
-    return {"Before, " + size_of(report.before_source, *report.before),
-            "After, " + size_of(report.source, report.routing)};
+std::vector<Section> details_of(const Report& report) {
+  const Assessment& routing = report.routing;
+  std::vector<Section> details = describe_findings(routing);
+  if (!report.lost_hosts.empty()) details.insert(details.begin(), describe_lost_hosts(report));
+  if (const Plan* plan = report.sides().back().routing->plan) {
+    if (!errors_of(*plan).empty()) details.push_back({"Errors from osmlash", errors_of(*plan)});
+    if (!warnings_of(*plan).empty())
+      details.push_back({"Warnings from osmlash", warnings_of(*plan)});
   }
-  std::vector<std::string> lines{size_of(report.source, *report.before)};
-  if (!report.failures.empty()) lines.push_back(describe_failures(report));
-  if (report.drains) {
-    lines.push_back(
-        fmt::format("Routes stay off {} for the drain.",
-                    counted(report.routing.plan->request.avoided.size(), "cable", "cables")));
+  if (const auto& differences = report.differences_from_plan) {
+    details.push_back(describe_cabling(routing, "Differences from the plan", *differences));
   }
-  return lines;
-}
-
-std::vector<std::string> summary_of(const Report& report) {
-  std::vector<std::string> lines = sources_of(report);
-  const Plan* plan = report.sides().back().routing->plan;
-  if (plan != nullptr) lines.push_back(plan_of(*plan));
-  const Assessment& in_force = report.routing;
-  if (report.ours != nullptr && in_force.metrics.bandwidth * in_force.collectives.shift.share > 0) {
-    lines.push_back(
-        fmt::format("Its routing has {:.2f} times the bandwidth of the tables in force, {:.2f} in "
-                    "an all-to-all.",
-                    report.ours->metrics.bandwidth / in_force.metrics.bandwidth,
-                    report.ours->collectives.shift.share / in_force.collectives.shift.share));
-  }
-  if (report.change) {
-    lines.push_back(fmt::format("{} {:.2f}% of the forwarding entries and {:.2f}% of the path SLs.",
-                                report.ours != nullptr ? "Adopting it changes" : "That changes",
-                                100 * report.change->entries, 100 * report.change->path_sls));
-  }
-  if (report.routing.plan == nullptr) {
-    lines.emplace_back("Adaptive routing is not judged: these are the static tables.");
-  }
-  for (const std::string& warning : report.routing.warnings) lines.push_back("Warning: " + warning);
-  return lines;
-}
-
-Tone tone_of(const Assessment& routing) {
-  if (!routing.sound()) return routing.only_spines_unrouted ? Tone::Warning : Tone::Bad;
-  const bool is_clean = routing.first_with_loop() == nullptr && routing.warnings.empty();
-  return is_clean ? Tone::Good : Tone::Warning;
-}
-
-Cell headline_of(const Report& report) {
-  Cell headline{verdict_of(report.routing), tone_of(report.routing)};
-  if (const std::size_t faulty = report.faulty_drains(); faulty > 0) {
-    headline.text += fmt::format(" {} not in force.", counted(faulty, "drain is", "drains are"));
-    headline.tone = std::max(headline.tone, Tone::Warning);
-  }
-  return headline;
+  std::ranges::move(describe_differences(report), std::back_inserter(details));
+  if (report.drains) details.push_back(describe_drains(*report.drains));
+  if (const Plan* goal = report.goal()) details.push_back(describe_schedule(report, *goal));
+  if (!routing.slow_cables.empty()) details.push_back(slow_cables_of(routing));
+  if (!routing.miscabling.empty())
+    details.push_back(describe_cabling(routing, "Cabling", routing.miscabling));
+  if (report.weakest) details.push_back(weakest_cables_of(routing, *report.weakest));
+  if (routing.metrics.max_load > 0) details.push_back(busiest_links_of(report));
+  return details;
 }
 
 }  // namespace
@@ -236,16 +208,33 @@ std::array<TrafficFigure, 4> traffic_figures(const Assessment& routing) {
        {"ring", "Ring", collectives.ring}}};
 }
 
+std::optional<PortRef> on_switch(const Fabric& fabric, PortRef port) {
+  for (const PortRef end : {port, fabric.port(port).peer.value_or(port)}) {
+    if (fabric.nodes[end.node].is_switch()) return end;
+  }
+  return std::nullopt;
+}
+
 Section cable_table(const Assessment& routing, const std::string& title, MarkStyle style,
-                    std::string_view alignment, Row heading) {
-  return {title, {}, alignment, {std::move(heading)}, Mark{title, style, &routing}};
+                    std::string alignment, Row heading) {
+  return {title, {}, std::move(alignment), {std::move(heading)}, Mark{title, style, &routing}};
 }
 
 Row& add_cable(Section& table, const Assessment& routing, PortRef from) {
-  if (!routing.fabric.nodes[from.node].is_switch()) table.mark.reset();  // only switches are drawn
-  if (table.mark) table.mark->cables.push_back(from);
+  Pick& pick = table.picks.emplace_back(Pick{&routing});
+  if (const auto end = on_switch(routing.fabric, from); end && table.mark) {
+    table.mark->cables.push_back(*end);
+    pick.cables.push_back(*end);
+  }
   const PortRef to = routing.fabric.port(from).peer.value_or(from);
   return table.rows.emplace_back(Row{routing.labels.of(from), routing.labels.of(to)});
+}
+
+std::string shortened(const std::string& text, std::size_t most) {
+  if (text.size() <= most) return text;
+  std::size_t end = most - 3;
+  while (end > 0 && (text[end] & 0xc0) == 0x80) --end;  // not inside a character
+  return text.substr(0, end) + "...";
 }
 
 PortRef port_of(const Assessment& routing, LinkId link) {
@@ -260,29 +249,14 @@ std::string counted(std::uint64_t number, std::string_view one, std::string_view
 }
 
 Document compose(const Report& report) {
-  const Assessment& routing = report.routing;
-  Document document{
-      subject_of(report),         headline_of(report),
-      summary_of(report),         {checks_of(report), bandwidth_of(report), figures_of(report)},
-      describe_findings(routing), marks_beside(report)};
-  if (const Plan* plan = report.sides().back().routing->plan) {
-    if (!errors_of(*plan).empty())
-      document.details.push_back({"Errors from osmlash", errors_of(*plan)});
-    if (!warnings_of(*plan).empty()) {
-      document.details.push_back({"Warnings from osmlash", warnings_of(*plan)});
-    }
+  Document document{subject_of(report), headline_of(report), summary_of(report)};
+  for (const Section& section : {describe_completion(report), describe_limits(report)}) {
+    if (section.rows.size() > 1) document.lead.push_back(section);
   }
-  std::ranges::move(describe_differences(report), std::back_inserter(document.details));
-  if (report.drains) document.details.push_back(describe_drains(*report.drains));
-  if (const Plan* goal = report.goal())
-    document.details.push_back(describe_schedule(report, *goal));
-  if (report.jobs) document.details.push_back(describe_jobs(report, *report.jobs));
-  if (!routing.slow_cables.empty()) document.details.push_back(slow_cables_of(routing));
-  if (report.weakest) {
-    document.details.push_back(weakest_cables_of(routing, *report.weakest));
-  } else if (routing.metrics.max_load > 0) {
-    document.details.push_back(busiest_links_of(report));
-  }
+  if (report.routing.jobs) document.jobs.push_back(describe_jobs(report));
+  document.overview = {checks_of(report), bandwidth_of(report), figures_of(report)};
+  document.details = details_of(report);
+  document.marks = marks_beside(report);
   return document;
 }
 

@@ -42,7 +42,8 @@ std::vector<Bundle> bundles_by_load(const Assessment& routing) {
 }
 
 std::string_view class_of(MarkStyle style) {
-  constexpr std::array classes{"loop", "weak", "slow", "absent", "drained", "busy"};
+  constexpr std::array classes{"loop", "weak",  "slow", "absent",   "drained",
+                               "busy", "limit", "lost", "miscabled"};
   return classes[static_cast<std::size_t>(style)];
 }
 
@@ -52,18 +53,22 @@ struct ListedMark {
   bool shown;  // at first
 };
 
-// The busiest links stand out by their colour already, and loops would hide each other.
+// The busiest links stand out by their colour already, and loops would hide each other. Marks that
+// most fabrics have would hide the others.
 std::vector<ListedMark> list_marks(const Report& report, const Document& document) {
   std::vector<ListedMark> listed;
   bool has_loop = false;
   const auto add = [&](const Mark& mark) {
     if (mark.cables.empty()) return;
     const bool further_loop = mark.style == MarkStyle::Loop && std::exchange(has_loop, true);
-    listed.push_back(
-        {&mark, mark_key(report, mark), !further_loop && mark.style != MarkStyle::Busy});
+    const bool is_common = mark.style == MarkStyle::Busy || mark.style == MarkStyle::Limit ||
+                           mark.style == MarkStyle::Miscabled;
+    listed.push_back({&mark, mark_key(report, mark), !further_loop && !is_common});
   };
-  for (const Section& section : document.details) {
-    if (section.mark) add(*section.mark);
+  for (const auto* part : {&document.lead, &document.details}) {
+    for (const Section& section : *part) {
+      if (section.mark) add(*section.mark);
+    }
   }
   std::ranges::for_each(document.marks, add);
   return listed;
@@ -99,7 +104,8 @@ class Drawing {
     for (const ListedMark& listed : marks) {
       if (listed.mark->routing == &routing_) draw_mark(listed);
     }
-    out_ += R"(<path class="picked"/></g><g class="arrows"></g>)";
+    out_ +=
+        R"(<path class="seats"/><path class="picked"/><path class="pointed"/></g><g class="arrows"></g>)";
     draw_switches();
     return std::move(out_) + R"(<g class="names"></g></svg>)" + left_out;
   }
@@ -126,8 +132,9 @@ class Drawing {
       const Bundle& bundle = bundles[i];
       const bool hot = i + most_hot_links >= bundles.size() &&
                        2 * bundle.load > 3 * bundles[bundles.size() / 2].load;
-      out_ += fmt::format(R"(<path class="load{}{}" d="{}"/>)", scale.colour_of(bundle.load),
-                          hot ? " hot" : "", path_of(bundle.a, bundle.b));
+      out_ += fmt::format(R"(<path class="load{}{}" data-ends="{} {}" d="{}"/>)",
+                          scale.colour_of(bundle.load), hot ? " hot" : "", raw(bundle.a),
+                          raw(bundle.b), path_of(bundle.a, bundle.b));
     }
     out_ += "</g>";
     if (drawn == bundles.size()) return "";
@@ -135,7 +142,7 @@ class Drawing {
                        grouped(drawn), grouped(bundles.size()));
   }
 
-  // The cable of a host is a spot under its switch.
+  // A switch, or the cable of one of its hosts, is a spot under it.
   void draw_mark(const ListedMark& listed) {
     const SwitchGraph& graph = routing_.graph;
     std::string lines;
@@ -176,27 +183,23 @@ bool has_switches_of(const SwitchGraph& whole, const SwitchGraph& part) {
   return std::ranges::includes(whole.switches, part.switches, {}, &Switch::guid, &Switch::guid);
 }
 
-std::size_t side_of(const Report& report, const Mark& mark) {
-  return mark.routing == report.sides().front().routing ? 0 : 1;
-}
-
 std::string legend_of(const Report& report, const std::vector<ListedMark>& marks) {
   std::string out =
       R"(<p class="legend"><span>Switches: &#9679; with hosts, &#9675; without</span>)";
   for (const auto& [mark, key, shown] : marks) {
-    const std::size_t side = side_of(report, *mark);
+    const std::size_t side = report.side_of(mark->routing);
     const std::string_view whose = report.sides()[side].title;
     out += fmt::format(R"(<label><input type="checkbox" autocomplete="off" class="control {0}" )"
-                       R"(data-mark="{1}" data-side="{2}"{3}> <i class="{0}"></i> {4}{5}</label>)",
-                       class_of(mark->style), key, side, shown ? " checked" : "",
-                       html_text(mark->title), whose.empty() ? "" : fmt::format(" ({})", whose));
+                       R"(data-mark="{1}"{2}> <i class="{0}"></i> {3}{4}</label>)",
+                       class_of(mark->style), key, shown ? " checked" : "", html_text(mark->title),
+                       whose.empty() ? "" : fmt::format(" ({})", whose));
   }
   return out + "</p>";
 }
 
 constexpr std::string_view fabric_section = R"(<section><h2>Fabric</h2>{legends}
 <p class="finder control"><input id="find" type="search" autocomplete="off"
-  placeholder="Find a switch or a host" aria-label="Find a switch or a host"><span id="outcome" role="status"></span></p>
+  placeholder="Find a switch or a host" aria-label="Find a switch or a host, by name or GUID"><span id="outcome" role="status"></span></p>
 <div class="{arrangement}">{figures}</div>
 <p class="hint control">Click a switch or a cable for its ports and loads. Zoom with + and &minus;, a
 pinch, or Ctrl and the wheel. Drag or use the arrow keys to move. 0 resets the view, Esc the selection.</p>
@@ -215,7 +218,7 @@ constexpr std::string_view fabric_figure = R"(<figure class="drawing">
 }  // namespace
 
 std::string mark_key(const Report& report, const Mark& mark) {
-  return fmt::format("{} {}", side_of(report, mark), html_text(mark.title));
+  return fmt::format("{} {}", report.side_of(mark.routing), html_text(mark.title));
 }
 
 std::string draw_fabrics(const Report& report, const Document& document) {

@@ -144,6 +144,7 @@ std::vector<Section> describe_loops(const Assessment& routing) {
     for (const LoopStep& step : loop) {
       section.rows.push_back(row_of(routing, step));
       mark.cables.push_back(port_of(routing, step.link));
+      section.picks.push_back({&routing, {mark.cables.back()}});
     }
     sections.push_back(std::move(section));
   }
@@ -152,6 +153,7 @@ std::vector<Section> describe_loops(const Assessment& routing) {
 
 std::vector<Section> describe_findings(const Assessment& routing) {
   std::vector<Section> sections = describe_loops(routing);
+  if (routing.islands.size() > 1) sections.push_back(describe_islands(routing));
   add_losses(routing, sections);
   if (!routing.unaddressed.empty()) {
     Section section{"Ports with no LID, or with another port's"};

@@ -8,6 +8,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "cli/report/schedule.h"
+#include "diagnosis/crossings.h"
 #include "engine/describe.h"
 #include "fabric/link_rate.h"
 
@@ -112,6 +113,44 @@ Json slow_cable_json(const Fabric& fabric, const SlowCable& cable) {
           {"peers_rate", rate(cable.usual)}};
 }
 
+Json completion_json(const Assessment& routing, const JobCompletion& figures) {
+  constexpr std::size_t limits_listed = 10;
+  const auto wire_json = [&](Wire wire) -> Json {
+    const PortRef from = sender_of(routing.fabric, routing.graph, wire);
+    return {{"from", port_json(routing.fabric, from)},
+            {"to", port_json(routing.fabric, routing.fabric.port(from).peer.value_or(from))}};
+  };
+  Json json = Json::object();
+  for (const Completion& one : figures.patterns) {
+    const auto listed = std::span(one.limits).first(std::min(one.limits.size(), limits_listed));
+    json[std::string(name_of(one.pattern))] = {
+        {"share", one.share},
+        {"gbps", figures.mbps == 0 ? Json() : Json(one.share * figures.mbps / 1000)},
+        {"ceiling", one.ceiling},
+        {"limit_count", one.limits.size()},
+        {"limits", list_of(listed, wire_json)}};
+  }
+  return json;
+}
+
+Json hosts_json(const Fabric& fabric, std::span<const PortRef> hosts) {
+  return {{"count", hosts.size()}, {"hostlist", hosts.empty() ? "" : hostlist_of(fabric, hosts)}};
+}
+
+Json cabling_json(const Fabric& fabric, std::span<const CablingFinding> findings) {
+  return list_of(findings, [&](const CablingFinding& one) -> Json {
+    return {{"kind", name_of(one.kind)},
+            {"ports", list_of(one.ports, [&](PortRef at) { return port_json(fabric, at); })},
+            {"what", one.what},
+            {"cost", one.cost},
+            {"harmless", one.is_harmless}};
+  });
+}
+
+Json change_json(const Change& change) {
+  return {{"entries", change.entries}, {"path_sls", change.path_sls}};
+}
+
 Json routing_json(const Assessment& routing) {
   const auto port = [&](PortRef at) { return port_json(routing.fabric, at); };
   Json json{{"sound", routing.sound()},
@@ -128,7 +167,14 @@ Json routing_json(const Assessment& routing) {
   for (const TrafficCheck& check : routing.checks) {
     json["checks"][std::string(check.key)] = check_json(routing, check);
   }
+  json["completion"] = {{"of", routing.has_jobs() ? "jobs" : "fabric"},
+                        {"patterns", completion_json(routing, routing.completion)}};
   json["metrics"] = metrics_json(routing);
+  json["parts"] = list_of(routing.islands, [&](const Island& island) -> Json {
+    return {{"switches", island.switches.size()},
+            {"hosts", hosts_json(routing.fabric, island.hosts)}};
+  });
+  json["cabling"] = cabling_json(routing.fabric, routing.miscabling);
   json["slow_cables"] = list_of(routing.slow_cables, [&](const SlowCable& cable) {
     return slow_cable_json(routing.fabric, cable);
   });
@@ -145,6 +191,7 @@ Json weakest_json(const Assessment& routing, const WeakestCables& weakest) {
           {"cables", list_of(weakest.worst_first, [&](const CableLoss& loss) {
              Json json = link_json(routing, loss.link);
              json["cut_off_pairs"] = loss.cut_off_pairs;
+             json["cut_off_hosts"] = hosts_json(routing.fabric, loss.cut_off_hosts);
              json["bandwidth"] = loss.bandwidth;
              json["max_load"] = loss.max_load;
              return json;
@@ -152,14 +199,19 @@ Json weakest_json(const Assessment& routing, const WeakestCables& weakest) {
 }
 
 // The port, the far end, its port and the rate. A switch is given by its number, and is followed by
-// the pairs that go out and come back; an adapter is given by its name.
+// the pairs that go out and come back; an adapter is given by its name, and is followed by its
+// node's and its port's GUIDs.
 Json cable_row(const Assessment& routing, SwitchId sw, PortRef far) {
   const SwitchGraph& graph = routing.graph;
   const PortRef near = routing.fabric.port(far).peer.value_or(far);
   const LinkId link = graph.link_at(sw, near.port);
   Json row{raw(near.port), printable(routing.labels.of(far.node)), raw(far.port),
            rate_name_of(routing.fabric.port(near))};
-  if (link == no_link) return row;
+  if (link == no_link) {
+    row.push_back(hex_of(routing.fabric.nodes[far.node].guid));
+    row.push_back(hex_of(routing.fabric.port(far).guid));
+    return row;
+  }
   row[1] = raw(graph.links[link].to);
   row.push_back(routing.metrics.load[link]);
   row.push_back(routing.metrics.load[graph.links[link].reverse]);
@@ -173,30 +225,40 @@ Json cables_only_in(const Fabric& fabric, const Fabric& other) {
   });
 }
 
-Json collectives_json(const Assessment& routing, const Collectives& collectives) {
+// Of one job or of all, or null.
+template <class Measured>
+Json job_figures_json(const Assessment& routing, const Measured* measured) {
+  if (measured == nullptr) return nullptr;
   Json json;
-  for (const auto& [key, rate] : {std::pair{"shift", collectives.shift},
-                                  {"shift_slowest", collectives.shift_slowest},
-                                  {"ring", collectives.ring}}) {
+  for (const auto& [key, rate] : {std::pair{"shift", measured->flows.shift},
+                                  {"shift_slowest", measured->flows.shift_slowest},
+                                  {"ring", measured->flows.ring}}) {
     json[key] = rate.share;
     json[std::string(key) + "_gbps"] = routing.speeds_known() ? Json(rate.gbps) : Json();
   }
+  json["completion"] = completion_json(routing, measured->completion);
   return json;
 }
 
-Json jobs_json(const Assessment& routing, const JobGains& gains) {
-  const auto job_json = [&](const JobGain& job) -> Json {
+Json jobs_json(const Report& report) {
+  const Assessment& last = *report.sides().back().routing;
+  const Assessment& first = report.usual_jobs ? last : *report.sides().front().routing;
+  if (!last.jobs) return nullptr;
+  const MeasuredJobs* before = report.usual_jobs ? &*report.usual_jobs : nullptr;
+  if (&first != &last && first.jobs) before = &*first.jobs;
+  const auto job_json = [&](const MeasuredJob& job) -> Json {
     return {{"line", job.line},
+            {"id", job.id},
             {"hostlist", job.hostlist},
             {"servers", job.servers},
             {"rails", job.rails},
-            {"before", collectives_json(routing, job.before)},
-            {"after", collectives_json(routing, job.after)}};
+            {"before", job_figures_json(first, before ? before->on_line(job.line) : nullptr)},
+            {"after", job_figures_json(last, &job)}};
   };
-  return {{"before", collectives_json(routing, gains.before)},
-          {"after", collectives_json(routing, gains.after)},
-          {"each", list_of(gains.jobs, job_json)},
-          {"warnings", gains.warnings}};
+  return {{"before", job_figures_json(first, before)},
+          {"after", job_figures_json(last, &*last.jobs)},
+          {"each", list_of(last.jobs->each, job_json)},
+          {"warnings", last.jobs->warnings}};
 }
 
 }  // namespace
@@ -208,7 +270,7 @@ std::string as_json(const Report& report) {
             {"routing", routing_json(report.routing)}};
   if (report.ours != nullptr) json["osmlash"] = routing_json(*report.ours);
   if (report.before != nullptr) json["before"] = routing_json(*report.before);
-  if (report.is_of_two_dumps()) {
+  if (report.is_of_two_sources()) {
     json["before_source"] = report.before_source;
     json["cables_gone"] = cables_only_in(report.before->fabric, report.routing.fabric);
     json["cables_new"] = cables_only_in(report.routing.fabric, report.before->fabric);
@@ -216,6 +278,7 @@ std::string as_json(const Report& report) {
     json["failed"] = list_of(report.failures, [&](const Failure& failure) {
       return port_json(report.before->fabric, failure.at);
     });
+    json["lost_hosts"] = hosts_json(report.before->fabric, report.lost_hosts);
   }
   if (report.drains) {
     json["drains"] = list_of(*report.drains, [](const Drain& drain) -> Json {
@@ -225,14 +288,19 @@ std::string as_json(const Report& report) {
               {"reason", drain.reason}};
     });
   }
-  if (report.change) {
-    json["change"] = {{"entries", report.change->entries}, {"path_sls", report.change->path_sls}};
+  if (const auto& differences = report.differences_from_plan) {
+    json["differences_from_plan"] = cabling_json(report.routing.fabric, *differences);
+  }
+  if (report.change) json["change"] = change_json(*report.change);
+  if (const auto& rebalance = report.rebalance) {
+    json["rebalance"] = {{"change", change_json(rebalance->change)},
+                         {"completion", completion_json(report.routing, rebalance->completion)}};
   }
   if (const Plan* goal = report.goal()) {
     json["schedule"] = schedule_json(report, *goal);
   }
   if (report.weakest) json["weakest"] = weakest_json(report.routing, *report.weakest);
-  if (report.jobs) json["jobs"] = jobs_json(report.routing, *report.jobs);
+  if (report.routing.jobs) json["jobs"] = jobs_json(report);
   return printed(json);
 }
 

@@ -38,10 +38,17 @@ std::string describe_failures(const Report& report) {
                                        before.labels.of(*peer))
                          : before.labels.of(failure.at.node));
   }
-  const std::size_t gone = before.host_count - report.routing.host_count;
-  return fmt::format(
-      "Without {}.{}", fmt::join(parts, " and "),
-      gone == 0 ? "" : std::string(" ") + counted(gone, "host is", "hosts are") + " gone too.");
+  return fmt::format("Without {}.", fmt::join(parts, " and "));
+}
+
+Section describe_lost_hosts(const Report& report) {
+  const Assessment& before = *report.before;
+  Section section{"Lost hosts", {hostlist_of(before.fabric, report.lost_hosts)}};
+  Mark& mark = section.mark.emplace(Mark{section.title, MarkStyle::Lost, &before});
+  for (const PortRef host : report.lost_hosts) {
+    if (const auto end = on_switch(before.fabric, host)) mark.cables.push_back(*end);
+  }
+  return section;
 }
 
 Section describe_drains(std::span<const Drain> drains) {

@@ -1,5 +1,5 @@
 // A report as one HTML file that loads nothing. It reads without its script too.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 
@@ -24,7 +24,9 @@ constexpr std::string_view skeleton = R"(<!DOCTYPE html>
 </head>
 <body>
 <header class="{tone}"><h1>{subject}{verdict}</h1>{summary}</header>
+<div class="overview">{lead}</div>
 <div class="overview">{overview}</div>
+<div class="jobs">{jobs}</div>
 {drawings}{plots}{details}<footer>osmlash {command}, version {version}</footer>
 <script>{script}</script>
 </body>
@@ -42,19 +44,30 @@ std::string html_of(const std::vector<std::string>& paragraphs) {
   return out;
 }
 
-std::string button_for(const Report& report, const Mark& mark, PortRef cable) {
-  return fmt::format(
-      R"(<button class="control" data-mark="{}" data-guid="{}" data-port="{}">Show</button>)",
-      mark_key(report, mark), hex_of(mark.routing->fabric.nodes[cable.node].guid), raw(cable.port));
+// A cable is given as its switch's number and its port.
+std::string button_for(const Report& report, const Section& section, std::size_t row) {
+  const Pick& pick = section.picks[row - 1];
+  if (pick.cables.empty()) return "";
+  std::vector<std::string> cables;
+  cables.reserve(pick.cables.size());
+  for (const PortRef cable : pick.cables) {
+    cables.push_back(
+        fmt::format("{} {}", raw(pick.routing->graph.switch_of[cable.node]), raw(cable.port)));
+  }
+  return fmt::format(R"(<button class="control" aria-label="Show {}" data-mark="{}" )"
+                     R"(data-side="{}" data-caption="{}" data-cables="{}">Show</button>)",
+                     html_text(section.rows[row].front().text),
+                     section.mark ? mark_key(report, *section.mark) : "",
+                     report.side_of(pick.routing), html_text(pick.caption), fmt::join(cables, ","));
 }
 
 std::string table_of(const Report& report, const Section& section) {
   std::string out;
   for (std::size_t r = section.has_heading() ? 0 : 1; r < section.rows.size(); ++r) {
     out += "<tr>";
-    if (const auto& mark = section.mark) {
-      out +=
-          r == 0 ? "<td></td>" : "<td>" + button_for(report, *mark, mark->cables[r - 1]) + "</td>";
+    if (!section.picks.empty()) {
+      out += fmt::format(R"(<td class="control">{}</td>)",
+                         r == 0 ? "" : button_for(report, section, r));
     }
     for (std::size_t i = 0; i < section.rows[r].size(); ++i) {
       const Cell& cell = section.rows[r][i];
@@ -99,6 +112,8 @@ std::string as_page(const Report& report) {
       fmt::arg("tone", class_of(document.verdict.tone)),
       fmt::arg("verdict", html_text(document.verdict.text)),
       fmt::arg("summary", html_of(document.summary)),
+      fmt::arg("lead", html_of(report, document.lead)),
+      fmt::arg("jobs", html_of(report, document.jobs)),
       fmt::arg("overview", html_of(report, document.overview)),
       fmt::arg("drawings", draw_fabrics(report, document)), fmt::arg("plots", draw_plots(report)),
       fmt::arg("details", html_of(report, document.details)), fmt::arg("version", OSMLASH_VERSION),

@@ -11,7 +11,6 @@
 #include "analysis/assessment.h"
 #include "analysis/change.h"
 #include "analysis/failures.h"
-#include "analysis/job_gains.h"
 #include "analysis/weakest.h"
 #include "maintenance/drains.h"
 
@@ -23,28 +22,47 @@ struct Side {
   const Assessment* routing;
 };
 
+// What a full routing would do to a repaired one.
+struct Rebalance {
+  Change change;
+  JobCompletion completion;
+};
+
 struct Report {
   Report(std::string_view verb, std::string origin, const Assessment& judged)
       : command(verb), source(std::move(origin)), routing(judged) {}
 
   std::string_view command;
   std::string source;
-  const Assessment& routing;           // the one that the verdict is about
-  const Assessment* before = nullptr;  // before failures and drains, or the first of two dumps
-  std::string before_source;           // of that dump
-  const Assessment* ours = nullptr;    // compare
-  bool adopts_tables = false;          // the plugin would keep their host routes until a rebalance
-  std::vector<Failure> failures;       // in the fabric before them
+  const Assessment& routing;  // the one that the verdict is about
+  const Assessment* before =
+      nullptr;                       // before failures, drains or growth; or the first of two dumps
+  std::string before_source;         // unless it is the same
+  const Assessment* ours = nullptr;  // compare
+  bool adopts_tables = false;        // the plugin would keep their host routes until a rebalance
+  std::vector<Failure> failures;     // in the fabric before them
+  std::vector<PortRef> lost_hosts;   // to those failures, likewise
   std::optional<std::vector<Drain>> drains;
   std::optional<Change> change;  // from the first side to the second
   std::optional<WeakestCables> weakest;
-  std::optional<JobGains> jobs;  // from the tables in force, or ours without --jobs
+  std::optional<MeasuredJobs> usual_jobs;  // route: on the routes that they would have untold
+  std::optional<Rebalance> rebalance;      // after growth
+  std::optional<std::vector<CablingFinding>> differences_from_plan;
 
   std::size_t faulty_drains() const {
     return drains ? static_cast<std::size_t>(std::ranges::count_if(*drains, &Drain::is_faulty)) : 0;
   }
-  bool sound() const { return routing.sound() && faulty_drains() == 0; }
-  bool is_of_two_dumps() const { return !before_source.empty(); }
+  std::size_t harmful_differences() const {
+    if (!differences_from_plan) return 0;
+    return static_cast<std::size_t>(
+        std::ranges::count(*differences_from_plan, false, &CablingFinding::is_harmless));
+  }
+  bool sound() const { return routing.sound() && faulty_drains() + harmful_differences() == 0; }
+  bool is_of_two_sources() const { return !before_source.empty(); }
+  bool is_of_growth() const { return rebalance.has_value(); }
+  std::size_t side_of(const Assessment* one) const {
+    return one == sides().front().routing ? 0 : 1;
+  }
   // The plan that the first side changes into, if there is one.
   const Plan* goal() const { return sides().size() > 1 ? sides().back().routing->plan : nullptr; }
   std::vector<Side> sides() const {

@@ -21,8 +21,10 @@ class TextWriter {
   std::string write(const Document& document) && {
     out_ += paint(printable(document.verdict.text), document.verdict.tone) + "\n\n";
     for (const std::string& line : document.summary) add_paragraph(line, "");
-    for (const Section& section : document.overview) add_section(section);
-    for (const Section& section : document.details) add_section(section);
+    for (const auto* part :
+         {&document.lead, &document.jobs, &document.overview, &document.details}) {
+      for (const Section& section : *part) add_section(section);
+    }
     return std::move(out_);
   }
 

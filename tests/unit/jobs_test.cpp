@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "analysis/job_gains.h"
+#include "analysis/measured_jobs.h"
 #include "engine/update.h"
 #include "fabric/io/hostlist.h"
 #include "tests/unit/sketch.h"
@@ -90,17 +90,18 @@ TEST(Servers, HalfANameAtTheEndIsAFault) {
   EXPECT_THAT([&] { servers.read_jobs("node1 nod", "f"); }, refuses_jobs("f:1: ", "cut short"));
 }
 
-TEST(JobGains, EachJobIsMeasuredWhileTheOthersRun) {
+TEST(MeasuredJobs, EachIsMeasuredWhileTheOthersRun) {
   const auto plan = make_plan(
       with_host_names("AB a a a a b b", {"a1", "a2", "a3", "a4", "b1", "b2"}), {}, nullptr);
-  const JobGains gains =
-      measure_job_gains(parse_jobs("a1 b1\na2 b2\na3 a4\n", "f"), *plan, *plan, 1);
-  ASSERT_EQ(gains.jobs.size(), 3U);
-  for (const JobGain& job : gains.jobs) {
-    EXPECT_DOUBLE_EQ(job.after.ring.share, job.line == 3 ? 1 : 0.5);
-    EXPECT_DOUBLE_EQ(job.after.shift.share, job.line == 3 ? 1 : 0.5);
+  const MeasuredJobs jobs = measure_jobs(parse_jobs("a1 b1\na2 b2\na3 a4\n", "f"), plan->fabric,
+                                         plan->graph, plan->tables.forwarding, 1);
+  ASSERT_EQ(jobs.each.size(), 3U);
+  for (const MeasuredJob& job : jobs.each) {
+    EXPECT_DOUBLE_EQ(job.flows.ring.share, job.line == 3 ? 1 : 0.5);
+    EXPECT_DOUBLE_EQ(job.flows.shift.share, job.line == 3 ? 1 : 0.5);
+    EXPECT_DOUBLE_EQ(job.speed(), job.line == 3 ? 1 : 0.5);
   }
-  EXPECT_NEAR(gains.after.ring.share, 2.0 / 3, 1e-9);
+  EXPECT_NEAR(jobs.flows.ring.share, 2.0 / 3, 1e-9);
 }
 
 }  // namespace

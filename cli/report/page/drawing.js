@@ -3,11 +3,22 @@
 
 const MOST_LABELS = 60;
 const REACH = 6;  // in pixels: how near the pointer must come
+const CURVE_PIECES = 24;
 
 function distanceToSegment(point, a, b) {
   const [x, y] = [b.x - a.x, b.y - a.y];
   const share = clamp(((point.x - a.x) * x + (point.y - a.y) * y) / (x * x + y * y || 1), 0, 1);
   return Math.hypot(a.x + share * x - point.x, a.y + share * y - point.y);
+}
+
+// The item at the least distance, if that is within reach.
+function nearest(items, distanceOf, reach) {
+  let best;
+  for (const item of items) {
+    const distance = distanceOf(item);
+    if (distance < reach) [best, reach] = [item, distance];
+  }
+  return best;
 }
 
 class Drawing {
@@ -18,6 +29,7 @@ class Drawing {
     this.fabric = new Fabric(JSON.parse(figure.querySelector("script").textContent), dots);
     this.radius = dots[0]?.r.baseVal.value ?? 0;
     this.selected = { switches: [], cables: [] };
+    this.lines = [...svg.querySelectorAll(".links path")].flatMap((line) => this.endsOf(line));
     this.viewport = new Viewport(svg, () => this.render());
     this.viewport.fit();
   }
@@ -28,7 +40,7 @@ class Drawing {
 
   // The pairs of switches that an element's data-ends lists.
   endsOf({ dataset }) {
-    return dataset.ends.split(",").map((pair) => pair.split(" ").map((i) => this.fabric.switches[i]));
+    return numberPairs(dataset.ends).map((pair) => pair.map((i) => this.fabric.switches[i]));
   }
 
   // A cable within a row of a tree sags, so that it does not hide among the row's switches.
@@ -42,18 +54,34 @@ class Drawing {
     return `M${near.x} ${near.y}Q${middle.x} ${pull} ${far.x} ${far.y}`;
   }
 
+  // Points along that path, close enough together to stand for it.
+  pointsOf(a, b) {
+    const sag = this.middleOf(a, b).y - (a.y + b.y) / 2;
+    if (sag === 0) return [a, b];
+    return Array.from({ length: CURVE_PIECES + 1 }, (_, i) => i / CURVE_PIECES)
+      .map((t) => ({ x: a.x + t * (b.x - a.x), y: a.y + 4 * t * (1 - t) * sag }));
+  }
+
+  trace(layer, cables) {
+    this.layer(layer).setAttribute("d", cables.map((cable) => this.pathOf(cable)).join(""));
+  }
+
+  // The switches of chosen hosts get a spot, unless the hosts only came along with their switch.
   select(selection) {
     for (const { dot } of this.selected.switches) dot.classList.remove("found");
     this.selected = this.fabric.resolve(selection);
     for (const { dot } of this.selected.switches) dot.classList.add("found");
-    const d = this.selected.cables.filter(({ far }) => far).map((cable) => this.pathOf(cable));
-    this.layer("picked").setAttribute("d", d.join(""));
+    this.trace("picked", this.selected.cables.filter(({ far }) => far));
+    const chosen = this.fabric.resolve(selection.filter(({ port }) => port !== undefined)).cables;
+    const seats = new Set(chosen.filter(({ far }) => !far).map(({ near }) => near));
+    this.trace("seats", [...seats].map((sw) => ({ near: sw, far: sw })));
     this.svg.classList.toggle("picking", this.selected.switches.length > 0);
     this.viewport.reveal(this.selected.switches);
     this.render();
   }
 
   render() {
+    if (!this.viewport.frame) return;
     const { matrix, frame, zoom, unzoomed } = this.viewport;
     this.place = ({ x, y }) => ({ x: matrix.a * x + matrix.e, y: matrix.d * y + matrix.f });
     this.layer("cables").setAttribute("transform", matrix.toString());
@@ -88,29 +116,20 @@ class Drawing {
     return [...new Set(named.flat())].map((sw) => ({ name: sw.name, ...this.place(sw) }));
   }
 
-  // What the pointer is on: {sw}, or the {cables} between two switches, or neither. While something
-  // is selected, the other cables are faint and are passed over.
+  // What the pointer is on: {sw}, or the {cables} between two switches, or neither. While cables are
+  // selected, the others are faint and are passed over.
   pointedAt(event) {
     const point = this.viewport.pointOf(event);
-    const nearest = (items, distanceOf, reach) => {
-      let best;
-      for (const item of items) {
-        const distance = distanceOf(item);
-        if (distance < reach) [best, reach] = [item, distance];
-      }
-      return best;
-    };
     const sw = nearest(this.fabric.switches, (one) => {
       const { x, y } = this.place(one);
       return Math.hypot(x - point.x, y - point.y);
     }, 1.5 * REACH);
     if (sw) return { sw };
-    const { cables } = this.selected;
-    const candidates = cables.length > 0 ? cables : this.fabric.switches.flatMap((one) => one.cables);
-    const cable = nearest(candidates.filter(({ far }) => far), ({ near, far }) => {
-      const [a, middle, b] = [near, this.middleOf(near, far), far].map(this.place);
-      return Math.min(distanceToSegment(point, a, middle), distanceToSegment(point, middle, b));
+    const picked = this.selected.cables.filter(({ far }) => far).map(({ near, far }) => [near, far]);
+    const line = nearest(picked.length > 0 ? picked : this.lines, ([a, b]) => {
+      const points = this.pointsOf(a, b).map(this.place);
+      return Math.min(...points.slice(1).map((end, i) => distanceToSegment(point, points[i], end)));
     }, REACH);
-    return { cables: cable?.near.cables.filter(({ far }) => far === cable.far) };
+    return { cables: line?.[0].cables.filter(({ far }) => far === line[1]) };
   }
 }

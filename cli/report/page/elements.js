@@ -2,6 +2,8 @@
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const grouped = (number) => number.toLocaleString("en");
+// From "1 2,3 4", as the page's data attributes have them.
+const numberPairs = (text) => text.split(",").map((pair) => pair.split(" ").map(Number));
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);

@@ -9,11 +9,18 @@ class Fabric {
     // A cable is listed at each of its switches. For that of an adapter, `far` is undefined.
     switches.forEach(({ cables }, i) => {
       const near = this.switches[i];
-      near.cables = cables.map(([port, peer, farPort, rate, sent, received]) => {
-        const far = typeof peer === "number" ? this.switches[peer] : undefined;
-        return { near, port, far, farName: far?.name ?? peer, farPort, rate, sent, received };
+      near.cables = cables.map(([port, peer, farPort, rate, ...rest]) => {
+        const cable = { near, port, farPort, rate };
+        if (typeof peer !== "number") return { ...cable, farName: peer, guids: rest };
+        const [far, sent, received] = [this.switches[peer], ...rest];
+        return { ...cable, far, farName: far.name, sent, received };
       });
     });
+  }
+
+  // The selection for an element's data-cables, in which port 0 stands for a whole switch.
+  selectionOf(cables) {
+    return numberPairs(cables).map(([i, port]) => ({ guid: this.switches[i].guid, port: port || undefined }));
   }
 
   // A selection names switches by GUID, so that it fits every drawing: a list of {guid, port}.
@@ -30,25 +37,29 @@ class Fabric {
   }
 }
 
-// The selection for a text: switches by name or GUID, or else the cables of hosts. A whole name
-// beats the names that only contain it. A host's name is whole up to a space.
+// The tools print a GUID with or without "0x" and leading zeros, in groups, or after "S-" or "H-".
+const guidDigits = (text) => text.replace(/^([sh]-|0x)/, "").replaceAll(":", "").replace(/^0+/, "");
+
+// The selection for a text: switches, or else the cables of hosts. A whole name or GUID beats those
+// that only contain the text. A host's name is whole up to a space.
 function findIn(fabrics, text) {
   const wanted = text.toLowerCase();
-  const switches = fabrics.flatMap((fabric) => fabric.switches);
-  const switchesWhere = (fits) => switches
-    .filter(({ name, guid }) => fits(name.toLowerCase()) || fits(guid))
-    .map(({ name, guid }) => ({ name, guid }));
-  const hostsWhere = (fits) => switches.flatMap((sw) => sw.cables)
-    .filter(({ far, farName }) => !far && fits(farName.toLowerCase()))
-    .map(({ near, port, farName }) => ({ name: farName, guid: near.guid, port }));
+  const allSwitches = fabrics.flatMap((fabric) => fabric.switches);
+  const switches = allSwitches.map(({ name, guid }) => ({ name, guid, guids: [guid] }));
+  const hosts = allSwitches.flatMap((sw) => sw.cables).filter(({ far }) => !far)
+    .map(({ near, port, farName, guids }) => ({ name: farName, guid: near.guid, port, guids }));
+  const named = (fits) => ({ name }) => fits(name.toLowerCase());
+  const numbered = (fits) => ({ guids }) => guids.some(fits);
   const attempts = [
-    () => switchesWhere((name) => name === wanted),
-    () => hostsWhere((name) => `${name} `.startsWith(`${wanted} `)),
-    () => switchesWhere((name) => name.includes(wanted)),
-    () => hostsWhere((name) => name.includes(wanted)),
+    [switches, named((name) => name === wanted)],
+    [hosts, named((name) => `${name} `.startsWith(`${wanted} `))],
+    [[...switches, ...hosts], numbered((guid) => guidDigits(guid) === guidDigits(wanted))],
+    [switches, named((name) => name.includes(wanted))],
+    [hosts, named((name) => name.includes(wanted))],
+    [[...switches, ...hosts], numbered((guid) => guid.includes(wanted))],
   ];
-  for (const attempt of attempts) {
-    const found = new Map(attempt().map((one) => [`${one.guid} ${one.port}`, one]));
+  for (const [candidates, fits] of attempts) {
+    const found = new Map(candidates.filter(fits).map((one) => [`${one.guid} ${one.port}`, one]));
     if (found.size > 0) return [...found.values()];
   }
   return [];

@@ -37,24 +37,26 @@ function showMark(box) {
   for (const drawing of drawings) drawing.render();
 }
 
-// From a row of a table to its cable in the drawing.
-function showRow({ mark, guid, port }) {
+// From a row of a table to its cables in the drawing.
+function showRow({ mark, side, cables, caption }) {
   const box = switchboxes.find((one) => one.dataset.mark === mark);
-  box.checked = true;
-  showMark(box);
-  select([{ guid, port: Number(port) }]);
-  const { svg } = drawings[box.dataset.side];
+  if (box) {
+    box.checked = true;
+    showMark(box);
+  }
+  const { svg, fabric } = drawings[side];
+  select(fabric.selectionOf(cables), caption);
   svg.focus({ preventScroll: true });
   svg.scrollIntoView({ block: "center" });
 }
 
 function connect(drawing) {
   const { figure, svg, viewport } = drawing;
-  svg.addEventListener("pointermove", (event) => showTip(drawing, event));
-  svg.addEventListener("pointerleave", () => { figure.querySelector(".tip").hidden = true; });
+  svg.addEventListener("pointermove", (event) => viewport.frame && showTip(drawing, event));
+  svg.addEventListener("pointerleave", () => hideTip(drawing));
   svg.addEventListener("keydown", (event) => { if (event.key === "Escape") select([]); });
   svg.addEventListener("click", (event) => {
-    if (viewport.dragged) return;
+    if (viewport.dragged || !viewport.frame) return;
     const { sw, cables = [] } = drawing.pointedAt(event);
     select(sw ? [{ guid: sw.guid }] : cables.map(({ near, port }) => ({ guid: near.guid, port })));
   });
@@ -67,6 +69,6 @@ drawings.forEach(connect);
 finder?.addEventListener("input", search);
 finder?.addEventListener("keydown", (event) => { if (event.key === "Enter") search(); });
 for (const box of switchboxes) box.onchange = () => showMark(box);
-for (const button of document.querySelectorAll("button[data-mark]")) {
+for (const button of document.querySelectorAll("button[data-cables]")) {
   button.onclick = () => showRow(button.dataset);
 }

@@ -12,11 +12,17 @@ function showTip(drawing, event) {
   const { sw, cables } = event.buttons === 0 ? drawing.pointedAt(event) : {};
   const lines = sw ? [sw.name, sw.guid] : cables?.map(describe) ?? [];
   tip.replaceChildren(...lines.map((line) => element("p", {}, line)));
+  drawing.trace("pointed", cables ?? []);
   tip.hidden = lines.length === 0;
   drawing.svg.classList.toggle("pointing", !tip.hidden);
   const { x, y } = drawing.viewport.pointOf(event);
   tip.style.left = `${clamp(x + 12, 0, drawing.viewport.frame.width - tip.offsetWidth)}px`;
   tip.style.top = `${y + 16}px`;
+}
+
+function hideTip(drawing) {
+  drawing.figure.querySelector(".tip").hidden = true;
+  drawing.trace("pointed", []);
 }
 
 // The name of a switch is a button that calls `choose` with its GUID.

@@ -7,26 +7,34 @@ const LEAST_HEIGHT = 320;
 const LEAST_DRAG = 4;
 
 class Viewport {
-  // It takes over from the viewBox, so that one unit of the SVG is one pixel at any width.
+  // It keeps the viewBox at the size of the frame, so that one unit of the SVG is one pixel at any
+  // width of the screen, and paper gets the same picture scaled to fit.
   constructor(svg, changed) {
     const { x, width, height } = svg.viewBox.baseVal;
     Object.assign(this, { svg, changed, margin: -x, natural: { width, height } });
     Object.assign(this, { zoom: 1, left: 0, top: 0, dragged: false });
-    svg.removeAttribute("viewBox");
     svg.tabIndex = 0;
     svg.addEventListener("keydown", (event) => this.onKey(event));
     svg.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
     this.followDrags();
-    addEventListener("resize", () => this.fit());
+    this.followWidth();
   }
 
-  // A narrow frame squeezes the drawing more in width than in height.
+  // A change of size within an observer's call would be reported as a loop.
+  followWidth() {
+    new ResizeObserver(() => requestAnimationFrame(() => this.fit())).observe(this.svg);
+  }
+
+  // A narrow frame squeezes the drawing more in width than in height. Until there is room for it,
+  // `frame` is undefined.
   fit() {
     const { natural, margin } = this;
     const before = this.frame;
     const width = this.svg.clientWidth;
+    if (width <= 2 * margin || width === before?.width) return;
     const shown = Math.min(width, natural.width);
     const height = clamp(natural.height * shown / natural.width, LEAST_HEIGHT, natural.height);
+    this.svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
     this.svg.style.height = `${height}px`;
     this.frame = { width, height };
     this.unzoomed = {
@@ -55,6 +63,7 @@ class Viewport {
   }
 
   moveTo(left, top) {
+    if (!this.frame) return;
     this.left = clamp(left, 0, (this.zoom - 1) * this.frame.width);
     this.top = clamp(top, 0, (this.zoom - 1) * this.frame.height);
     this.svg.classList.toggle("zoomed", this.zoom > 1);
@@ -81,6 +90,7 @@ class Viewport {
 
   // Brings points of the drawing into view, and zooms out no further than that needs.
   reveal(points) {
+    if (!this.frame) return;
     const { matrix, frame, margin } = this;
     const placed = points.map(({ x, y }) => matrix.transformPoint({ x, y }));
     if (placed.every((point) => this.shows(point))) return;
