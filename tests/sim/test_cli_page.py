@@ -1,11 +1,12 @@
-"""The page that --html writes, as a reader uses it in Chromium."""
+"""The page that --html writes, as a reader uses it in Chromium and in Firefox."""
+import html
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 
-from browser import CTRL, Browser
+from browser import CATCH_ERRORS, Browser, Chromium, Firefox
 from command import generate, report, run, stock_dumps
 from simulator import Simulate, Topology
 
@@ -14,10 +15,23 @@ CELLS = "[...e.cells].map((cell) => cell.textContent)"
 
 
 @pytest.fixture(scope="module")
-def browser(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Browser]:
-    opened = Browser(tmp_path_factory.mktemp("profile"))
+def chromium(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Chromium]:
+    opened = Chromium(tmp_path_factory.mktemp("chromium"))
     yield opened
     opened.close()
+
+
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Firefox]:
+    opened = Firefox(tmp_path_factory.mktemp("firefox"))
+    yield opened
+    opened.close()
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def browser(request: pytest.FixtureRequest) -> Browser:
+    opened: Browser = request.getfixturevalue(request.param)
+    return opened
 
 
 def page_of(folder: Path, *args: str | Path, sound: bool = True) -> Path:
@@ -68,7 +82,7 @@ def test_searching_zooming_and_picking(browser: Browser, tmp_path: Path) -> None
     assert in_frame(browser, ".found") == [True] and drawn()["width"] > 4 * whole["width"]
     browser.click(".reset")
     assert drawn()["width"] == whole["width"]
-    browser.mouse("Wheel", deltaX=0, deltaY=-2, modifiers=CTRL, **browser.middle(".fabric"))
+    browser.pinch(".fabric", -2)
     assert 1 < drawn()["width"] / whole["width"] < 1.05
 
 
@@ -82,7 +96,7 @@ def test_weak_and_slow_cables_are_marked(browser: Browser, tmp_path: Path) -> No
     browser.click("button[data-mark*=Weakest]")
     row = browser.each(".selected tr", CELLS)[1]
     assert {row[0], row[2]} == {"S2", "S3"} and in_frame(browser, ".found") == [True, True]
-    browser.mouse("Moved", **browser.middle(".picked"))
+    browser.point_at(**browser.middle(".picked"))
     assert re.fullmatch(r"S. port \d to S. port \d, \w+: 6 pairs out, 6 back",
                         browser.each(".tip")[0])
 
@@ -93,24 +107,25 @@ def test_weak_and_slow_cables_are_marked(browser: Browser, tmp_path: Path) -> No
     assert "All-to-all, slowest flow" in browser.each(".overview td")
 
 
-def test_a_comparison_with_several_loops(browser: Browser, simulate: Simulate,
+def test_a_comparison_with_several_loops(chromium: Chromium, simulate: Simulate,
                                          tmp_path: Path) -> None:
     dumps = stock_dumps(simulate, generate(tmp_path, "dragonfly:4x2"))
-    browser.open(page_of(tmp_path, "compare", dumps, "--clients", "any-sl", sound=False))
-    assert browser.each("h1")[0].startswith("The tables in force: Not sound")
-    assert (len(browser.each(".fabric")), len(browser.each("circle"))) == (2, 72)
-    loops = browser.each("input.loop", "e.dataset.mark")
+    chromium.open(page_of(tmp_path, "compare", dumps, "--clients", "any-sl", sound=False))
+    assert chromium.each("h1")[0].startswith("The tables in force: Not sound")
+    assert (len(chromium.each(".fabric")), len(chromium.each("circle"))) == (2, 72)
+    loops = chromium.each("input.loop", "e.dataset.mark")
     assert len(loops) > 1
     for loop in reversed(loops):
-        browser.click(f'input[data-mark="{loop}"]')
-        assert browser.each(".mark.shown", "e.dataset.mark") == [loop]
-        assert len(browser.each(".arrows *")) == len(browser.each(f'button[data-mark="{loop}"]'))
+        chromium.click(f'input[data-mark="{loop}"]')
+        assert chromium.each(".mark.shown", "e.dataset.mark") == [loop]
+        assert len(chromium.each(".arrows *")) == len(chromium.each(f'button[data-mark="{loop}"]'))
 
 
 def test_failures_that_split_the_fabric(browser: Browser, tmp_path: Path) -> None:
     browser.open(page_of(tmp_path, "route", generate(tmp_path, "ring:8 hosts=1"),
                          "--fail", "switch0", "--fail", "switch4:2", sound=False))
-    assert re.match("After the failure: Not sound: the fabric is split", browser.each("h1")[0])
+    assert browser.each("h1")[0].startswith(
+        "After the failure: 1 host is lost: node0. The rest is not sound: the fabric is split")
     assert browser.each(".fabric", "e.querySelectorAll('.links path').length") == [8, 5]
     # The switch takes its host's cable and two others with it.
     assert browser.each(".absent.shown", "e.dataset.ends.split(',').length") == [3 + 1]
@@ -118,34 +133,34 @@ def test_failures_that_split_the_fabric(browser: Browser, tmp_path: Path) -> Non
     assert len(browser.each(".found")) == 1
 
 
-def test_drains_and_jobs(browser: Browser, tmp_path: Path) -> None:
+def test_drains_and_jobs(chromium: Chromium, tmp_path: Path) -> None:
     fabric = generate(tmp_path, "fattree:4x3 hosts=2")
     (tmp_path / "drain").write_text("switch6\nswitch0:3\n")
     (tmp_path / "jobs").write_text("node[0-5]\n")
-    browser.open(page_of(tmp_path, "route", fabric, "--drain", tmp_path / "drain",
+    chromium.open(page_of(tmp_path, "route", fabric, "--drain", tmp_path / "drain",
                          "--jobs", tmp_path / "jobs"))
-    assert browser.each("h1")[0].startswith("After the drain: Sound")
-    assert browser.each(".mark.drained.shown", "e.dataset.ends.split(',').length") == [4 + 1]
-    rows = [row[:3] for row in browser.each("tr", CELLS)]
+    assert chromium.each("h1")[0].startswith("After the drain: Sound")
+    assert chromium.each(".mark.drained.shown", "e.dataset.ends.split(',').length") == [4 + 1]
+    rows = [row[:3] for row in chromium.each("tr", CELLS)]
     assert ["2", "switch0 port 3 to switch4 port 1", "drained"] in rows
-    assert ["1", "node[0-5]", "6"] in rows
+    assert ["Show", "line 1", "node[0-5]"] in rows
     assert ["Step", "What is sent"] in rows
-    assert any(text.startswith("Proved: ") for text in browser.each("section p"))
+    assert any(text.startswith("Proved: ") for text in chromium.each("section p"))
 
 
-def test_two_dumps_that_each_have_a_switch_of_their_own(browser: Browser, tmp_path: Path) -> None:
+def test_two_dumps_that_each_have_a_switch_of_their_own(chromium: Chromium, tmp_path: Path) -> None:
     fabric = generate(tmp_path, "fattree:4x3 hosts=2")
     for spine in ("switch5", "switch6"):
         assert run("route", fabric, "--fail", spine, "--out", tmp_path / spine).returncode == 0
-    browser.open(page_of(tmp_path, "compare", tmp_path / "switch5", tmp_path / "switch6"))
-    assert browser.each(".absent.shown", "e.dataset.ends.split(',').length") == [4, 4]
+    chromium.open(page_of(tmp_path, "compare", tmp_path / "switch5", tmp_path / "switch6"))
+    assert chromium.each(".absent.shown", "e.dataset.ends.split(',').length") == [4, 4]
     for name, found in [("switch6", [1, 0]), ("switch5", [0, 1]), ("switch4", [1, 1])]:
-        browser.fill("#find", name)
-        assert browser.each("#outcome") == [name]
-        assert browser.each(".fabric", "e.querySelectorAll('.found').length") == found
+        chromium.fill("#find", name)
+        assert chromium.each("#outcome") == [name]
+        assert chromium.each(".fabric", "e.querySelectorAll('.found').length") == found
 
 
-def test_lost_pairs_and_odd_names_on_a_narrow_screen(browser: Browser, tmp_path: Path) -> None:
+def test_lost_pairs_and_odd_names_on_a_narrow_screen(chromium: Chromium, tmp_path: Path) -> None:
     fabric, tables = generate(tmp_path, "fattree:6x3"), tmp_path / "tables"
     assert run("route", fabric, "--out", tables).returncode == 0
     dump = tables / "opensm-lfts.dump"
@@ -156,20 +171,106 @@ def test_lost_pairs_and_odd_names_on_a_narrow_screen(browser: Browser, tmp_path:
         "".join(f'0x{guid} "{name}"\n' for guid, name in zip(guids, names)), encoding="latin-1")
     page = page_of(tmp_path, "verify", tables, "--node-name-map", tmp_path / "names", sound=False)
 
-    browser.open(page, width=360)
-    assert "Unreachable pairs" in browser.each("h2")
-    browser.fill("#find", MARKUP)
-    assert browser.each("#outcome") == [MARKUP] and not browser.each("img")
-    assert browser.value("document.documentElement.scrollWidth <= innerWidth")
-    assert min(box["height"] for box in browser.boxes("svg text")) >= 11
-    assert set(in_frame(browser, ".names text")) == {True}
-    assert browser.each(".scroll", "(e.scrollLeft = 50, e.scrollLeft)")[-1] == 50
+    chromium.open(page, width=360)
+    assert "Unreachable pairs" in chromium.each("h2")
+    chromium.fill("#find", MARKUP)
+    assert chromium.each("#outcome") == [MARKUP] and not chromium.each("img")
+    assert chromium.value("document.documentElement.scrollWidth <= innerWidth")
+    assert min(box["height"] for box in chromium.boxes("svg text")) >= 11
+    assert set(in_frame(chromium, ".names text")) == {True}
+    assert chromium.each(".scroll", "(e.scrollLeft = 50, e.scrollLeft)")[-1] == 50
 
     for media in ({"prefers-color-scheme": "dark"},
                   {"prefers-color-scheme": "dark", "forced-colors": "active"}):
-        browser.open(page, media=media)
+        chromium.open(page, media=media)
         paper, ink, swatch = (
-            sum(map(int, re.findall(r"\d+", browser.each(where, f"getComputedStyle(e).{what}")[0])))
+            sum(map(int, re.findall(r"\d+", chromium.each(where, f"getComputedStyle(e).{what}")[0])))
             for where, what in [("body", "backgroundColor"), (".names text", "fill"),
                                 ("i.load4", "backgroundColor")])
         assert paper < 150 < swatch < 600 < ink
+
+
+def test_lost_and_cut_off_hosts_are_marked(chromium: Chromium, tmp_path: Path) -> None:
+    fabric = generate(tmp_path, "fattree:4x2 hosts=4")
+    chromium.open(page_of(tmp_path, "route", fabric, "--fail", "switch0:5", "--fail", "switch0:6",
+                          sound=False))
+    assert chromium.each(".lost.shown", "e.dataset.ends.split(',').length") == [1]
+    chromium.click("button[data-caption='Part 2']")
+    assert "node0 HCA-1" in chromium.each(".selected td")
+    assert "node4 HCA-1" not in chromium.each(".selected td")
+    chromium.open(page_of(tmp_path, "route", fabric, "--fail", "switch0"))
+    assert chromium.each("header", "e.className") == ["bad"] and chromium.each(".lost.shown")
+
+
+def test_choosing_a_job_by_keyboard(browser: Browser, tmp_path: Path) -> None:
+    fabric = generate(tmp_path, "fattree:4x1 hosts=4")
+    (tmp_path / "jobs").write_text("quick: node[8-11]\n<b>slow: node[0-7]\n")
+    browser.open(page_of(tmp_path, "route", fabric, "--jobs", tmp_path / "jobs"))
+    assert [row[1] for row in browser.each(".jobs tr", CELLS)] == ["Job", "<b>slow", "quick"]
+    for _ in range(10):
+        if browser.value("document.activeElement.ariaLabel") != "Show <b>slow":
+            browser.press("Tab")
+    browser.press("Enter")
+    assert browser.each("#outcome") == ["Job <b>slow: 8 servers, limited by 4 links"]
+    ends = [row[2] for row in browser.each(".selected tr", CELLS)[1:]]
+    assert [end for end in ends if "node" in end] == [f"node{n} HCA-1" for n in range(8)]
+    assert browser.each(".seats, .picked", "e.getAttribute('d').split('M').length - 1") == [2, 4]
+    browser.press("Escape")
+    assert not browser.each(".found")
+
+
+def test_the_pointer_picks_the_nearest_cable(browser: Browser, tmp_path: Path) -> None:
+    """Cables within a row sag, and those from one leaf lie a few pixels apart."""
+    fabric = tmp_path / "fabric.topo"
+    leaves = " ".join(f"H{n}-S{n} S{n}-S8 S{n}-S9 S{n}-S10 S{n}-S11" for n in range(8))
+    fabric.write_text(str(Topology(f"{leaves} S0-S3 S0-S4 S0-S7")))
+    browser.open(page_of(tmp_path, "route", fabric))
+    browser.middle(".fabric")
+    curves = browser.each(".links path[d*=Q]", """[e.dataset.ends, [0.3, 0.7].map((share) =>
+        e.getPointAtLength(share * e.getTotalLength()).matrixTransform(e.getScreenCTM()))
+        .map(({x, y}) => [x, y])]""")
+    assert len(curves) == 3
+    for ends, points in curves:
+        names = browser.value(f"[{ends.replace(' ', ',')}].map((i) => "
+                              "JSON.parse(document.querySelector('figure script').text)[i].name)")
+        for x, y in points:
+            browser.point_at(x, y)
+            assert set(re.findall(r"S\d+", browser.each(".tip")[0])) == set(names)
+
+
+def test_a_guid_is_found_as_the_tools_print_it(browser: Browser, tmp_path: Path) -> None:
+    fabric = generate(tmp_path, "fattree:4x2")
+    browser.open(page_of(tmp_path, "route", fabric))
+    for name in ("switch3", "node5 HCA-1"):
+        guid = re.findall(rf'(?m)^\w+\s+\d+ ".-(\w+)"\s+# "{name}"', fabric.read_text())[0]
+        short = guid.lstrip("0")
+        assert short != guid
+        for text in (f"0x{short}", short.upper(), f"0x{guid}", ":".join(re.findall("....", guid))):
+            browser.fill("#find", text)
+            assert browser.each("#outcome") == [name]
+
+
+def test_paper_gets_the_whole_page(chromium: Chromium, tmp_path: Path) -> None:
+    """Printing lays the page out anew without running its script, as this does within a frame."""
+    (tmp_path / "jobs").write_text("".join(f"node[{n},{n + 30}]\n" for n in range(30)))
+    chromium.open(page_of(tmp_path, "route", generate(tmp_path, "fattree:16x2"),
+                          "--jobs", tmp_path / "jobs"))
+    chromium.call("Emulation.setEmulatedMedia", media="print")
+    assert chromium.value("""(document.body.style.width = '680px',
+        [...document.querySelectorAll('circle, td, .plot')].filter((e) =>
+            e.getBoundingClientRect().right > document.body.getBoundingClientRect().right).length
+        )""") == 0
+    assert not any(chromium.each(".scroll", "e.scrollHeight > e.clientHeight + 1"))
+
+
+def test_a_frame_that_has_no_width_at_first(browser: Browser, tmp_path: Path) -> None:
+    page = page_of(tmp_path, "route", generate(tmp_path, "fattree:4x2")).read_text()
+    watched = html.escape(page.replace("<head>", f"<head>{CATCH_ERRORS}", 1))
+    (tmp_path / "outer.html").write_text(
+        f'<head></head><iframe style="width:0; height:2000px; border:0" srcdoc="{watched}"></iframe>')
+    browser.open(tmp_path / "outer.html")
+    names = "frames[0].document.querySelectorAll('.names text').length"
+    assert browser.value(names) == 0
+    browser.each("iframe", "e.style.width = '900px'")
+    assert any(browser.value(names) == 6 for _ in range(200))
+    assert browser.value("frames[0].errors.length") == 0

@@ -3,6 +3,7 @@
 
 const MOST_LABELS = 60;
 const REACH = 6;  // in pixels: how near the pointer must come
+const PICKED_WIDTH = 2;
 const CURVE_PIECES = 24;
 
 function distanceToSegment(point, a, b) {
@@ -116,8 +117,8 @@ class Drawing {
     return [...new Set(named.flat())].map((sw) => ({ name: sw.name, ...this.place(sw) }));
   }
 
-  // What the pointer is on: {sw}, or the {cables} between two switches, or neither. While cables are
-  // selected, the others are faint and are passed over.
+  // What the pointer is on: {sw}, or the {cables} between two switches, or neither. A selected cable
+  // covers the faint ones under it.
   pointedAt(event) {
     const point = this.viewport.pointOf(event);
     const sw = nearest(this.fabric.switches, (one) => {
@@ -125,10 +126,12 @@ class Drawing {
       return Math.hypot(x - point.x, y - point.y);
     }, 1.5 * REACH);
     if (sw) return { sw };
-    const picked = this.selected.cables.filter(({ far }) => far).map(({ near, far }) => [near, far]);
-    const line = nearest(picked.length > 0 ? picked : this.lines, ([a, b]) => {
+    const picked = new Set(this.selected.cables.flatMap(({ near, far }) =>
+      far ? [near.guid + far.guid, far.guid + near.guid] : []));
+    const line = nearest(this.lines, ([a, b]) => {
       const points = this.pointsOf(a, b).map(this.place);
-      return Math.min(...points.slice(1).map((end, i) => distanceToSegment(point, points[i], end)));
+      const distances = points.slice(1).map((end, i) => distanceToSegment(point, points[i], end));
+      return Math.min(...distances) - (picked.has(a.guid + b.guid) ? PICKED_WIDTH : 0);
     }, REACH);
     return { cables: line?.[0].cables.filter(({ far }) => far === line[1]) };
   }
