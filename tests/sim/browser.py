@@ -197,7 +197,7 @@ class Firefox(Browser):
 
     def open(self, page: Path, width: int = 1280) -> None:
         watched = self._profile / "watched.html"
-        watched.write_bytes(page.read_bytes().replace(b"<head>", b"<head>" + CATCH_ERRORS.encode(), 1))
+        watched.write_text(page.read_text().replace("<head>", f"<head>{CATCH_ERRORS}", 1))
         self.call("SetWindowRect", width=width, height=1000)
         self.call("Navigate", url=watched.as_uri())
 

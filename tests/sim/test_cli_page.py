@@ -1,5 +1,7 @@
 """The page that --html writes, as a reader uses it in Chromium and in Firefox."""
 import html
+import json
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -138,7 +140,7 @@ def test_drains_and_jobs(chromium: Chromium, tmp_path: Path) -> None:
     (tmp_path / "drain").write_text("switch6\nswitch0:3\n")
     (tmp_path / "jobs").write_text("node[0-5]\n")
     chromium.open(page_of(tmp_path, "route", fabric, "--drain", tmp_path / "drain",
-                         "--jobs", tmp_path / "jobs"))
+                          "--jobs", tmp_path / "jobs"))
     assert chromium.each("h1")[0].startswith("After the drain: Sound")
     assert chromium.each(".mark.drained.shown", "e.dataset.ends.split(',').length") == [4 + 1]
     rows = [row[:3] for row in chromium.each("tr", CELLS)]
@@ -184,7 +186,8 @@ def test_lost_pairs_and_odd_names_on_a_narrow_screen(chromium: Chromium, tmp_pat
                   {"prefers-color-scheme": "dark", "forced-colors": "active"}):
         chromium.open(page, media=media)
         paper, ink, swatch = (
-            sum(map(int, re.findall(r"\d+", chromium.each(where, f"getComputedStyle(e).{what}")[0])))
+            sum(map(int, re.findall(r"\d+",
+                                    chromium.each(where, f"getComputedStyle(e).{what}")[0])))
             for where, what in [("body", "backgroundColor"), (".names text", "fill"),
                                 ("i.load4", "backgroundColor")])
         assert paper < 150 < swatch < 600 < ink
@@ -226,16 +229,24 @@ def test_the_pointer_picks_the_nearest_cable(browser: Browser, tmp_path: Path) -
     fabric.write_text(str(Topology(f"{leaves} S0-S3 S0-S4 S0-S7")))
     browser.open(page_of(tmp_path, "route", fabric))
     browser.middle(".fabric")
-    curves = browser.each(".links path[d*=Q]", """[e.dataset.ends, [0.3, 0.7].map((share) =>
-        e.getPointAtLength(share * e.getTotalLength()).matrixTransform(e.getScreenCTM()))
-        .map(({x, y}) => [x, y])]""")
-    assert len(curves) == 3
-    for ends, points in curves:
-        names = browser.value(f"[{ends.replace(' ', ',')}].map((i) => "
-                              "JSON.parse(document.querySelector('figure script').text)[i].name)")
-        for x, y in points:
-            browser.point_at(x, y)
-            assert set(re.findall(r"S\d+", browser.each(".tip")[0])) == set(names)
+    switches = json.loads(browser.each("figure script")[0])
+    traced = browser.each(".links path[d*=Q]", """[e.dataset.ends, [...Array(1000).keys()]
+        .map((i) => e.getPointAtLength(e.getTotalLength() * i / 1000))
+        .map((point) => point.matrixTransform(e.getScreenCTM())).map(({x, y}) => [x, y])]""")
+    curves = {frozenset(switches[int(end)]["name"] for end in ends.split()): points
+              for ends, points in traced}
+    judged = 0
+    for points in curves.values():
+        for x, y in points[200:900:150]:
+            at = round(x), round(y)
+            away = {ends: min(math.dist(at, point) for point in curve)
+                    for ends, curve in curves.items()}
+            first, second = sorted(away, key=away.__getitem__)[:2]
+            if away[second] - away[first] > 1:
+                browser.point_at(*at)
+                assert set(re.findall(r"S\d+", browser.each(".tip")[0])) == first
+                judged += 1
+    assert judged > 8
 
 
 def test_a_guid_is_found_as_the_tools_print_it(browser: Browser, tmp_path: Path) -> None:
@@ -267,7 +278,7 @@ def test_a_frame_that_has_no_width_at_first(browser: Browser, tmp_path: Path) ->
     page = page_of(tmp_path, "route", generate(tmp_path, "fattree:4x2")).read_text()
     watched = html.escape(page.replace("<head>", f"<head>{CATCH_ERRORS}", 1))
     (tmp_path / "outer.html").write_text(
-        f'<head></head><iframe style="width:0; height:2000px; border:0" srcdoc="{watched}"></iframe>')
+        f'<head></head><iframe style="width:0; height:2000px" srcdoc="{watched}"></iframe>')
     browser.open(tmp_path / "outer.html")
     names = "frames[0].document.querySelectorAll('.names text').length"
     assert browser.value(names) == 0
