@@ -1,7 +1,9 @@
 #include "engine/job_routes.h"
 
 #include <algorithm>
+#include <iterator>
 #include <tuple>
+#include <unordered_set>
 
 #include "routing/jobs/keep.h"
 
@@ -35,6 +37,32 @@ bool lists_traffic_of(const std::vector<Job>& jobs, const Job& job) {
 bool has_more_cables(const Plan& plan, const Plan& previous) {
   return plan.graph.links.size() + 2 * previous.request.avoided.size() >
          previous.graph.links.size() + 2 * plan.request.avoided.size();
+}
+
+// The served jobs, but for those on a switch where a job has ended: they may take what it has left.
+std::vector<Job> without_neighbours_of_ended(const Plan& plan, const JobRoutes& last,
+                                             const std::vector<Job>& jobs) {
+  std::vector<Job> served = last.served;
+  std::unordered_set<Guid> ports;
+  for (const Job& job : last.routed) {
+    if (lists_traffic_of(jobs, job)) continue;
+    for (const std::vector<Guid>& rail : job.rails) ports.insert(rail.begin(), rail.end());
+  }
+  if (ports.empty()) return served;
+  const auto guid_of = [&](const Endpoint& end) { return plan.fabric.port(end.port).guid; };
+  std::unordered_set<Guid> beside;
+  for (const SwitchId sw : plan.graph.switches.ids()) {
+    const auto ends = plan.graph.endpoints_at(sw);
+    if (std::ranges::any_of(
+            ends, [&](Guid port) { return ports.contains(port); }, guid_of))
+      std::ranges::transform(ends, std::inserter(beside, beside.end()), guid_of);
+  }
+  std::erase_if(served, [&](const Job& job) {
+    return std::ranges::any_of(job.rails, [&](const std::vector<Guid>& rail) {
+      return std::ranges::any_of(rail, [&](Guid port) { return beside.contains(port); });
+    });
+  });
+  return served;
 }
 
 // The usual tables, with the entries in force toward the jobs that they were made for.
@@ -76,14 +104,16 @@ JobRoutes keep_job_routes(const Plan& plan, const Plan* previous,
   KeptRoutes kept =
       keep_routes(usual_routes_of(plan), demand_of(plan.fabric, plan.graph, running), *in_force);
   JobRoutes routes{{}, std::move(kept.routes.forwarding), std::move(kept.routes.order)};
+  const std::vector<Job> content = last == nullptr || has_more_cables(plan, *previous)
+                                       ? std::vector<Job>{}
+                                       : without_neighbours_of_ended(plan, *last, running);
   for (std::size_t job = 0; job < running.size(); ++job) {
     // After a restart, entries that are not the usual ones are all that tells of a search.
-    const bool was_served = last == nullptr ? kept.unusual[job] != 0
-                                            : lists_traffic_of(last->served, running[job]) &&
-                                                  !has_more_cables(plan, *previous);
-    if (was_served && kept.broken[job] == 0) routes.served.push_back(running[job]);
+    if (last == nullptr && kept.unusual[job] == 0) continue;
+    routes.routed.push_back(running[job]);
+    if (kept.broken[job] == 0 && (last == nullptr || lists_traffic_of(content, running[job])))
+      routes.served.push_back(running[job]);
   }
-  routes.routed = std::move(running);
   return routes;
 }
 
@@ -94,19 +124,29 @@ JobRoutes search_job_routes(const Plan& plan, const std::vector<Job>& jobs,
   if (last != nullptr && last->served == jobs && last->routed == jobs)
     return {jobs, last->forwarding.shared(), last->order, jobs};
 
-  std::vector<std::uint8_t> movable(jobs.size());
-  std::ranges::transform(jobs, movable.begin(), [&](const Job& job) {
-    return last == nullptr || !lists_traffic_of(last->served, job);
-  });
   const Demand demand = demand_of(plan.fabric, plan.graph, jobs);
-  const LaidRoutes in_force = last == nullptr
-                                  ? LaidRoutes{plan.without_jobs.shared(), plan.routing.order}
-                                  : LaidRoutes{last->forwarding.shared(), last->order};
-  LaidRoutes routes{without_ended_jobs(plan, jobs, demand), in_force.order};
-  if (std::ranges::count(movable, 1) > 0) {
-    auto found =
-        search_routes(usual_routes_of(plan), in_force, routes.forwarding, demand, movable, stop);
+  const UsualRoutes usual = usual_routes_of(plan);
+  const ForwardingTables& in_force = last == nullptr ? plan.without_jobs : last->forwarding;
+  LaidRoutes routes{without_ended_jobs(plan, jobs, demand),
+                    last == nullptr ? plan.routing.order : last->order};
+  const auto search = [&](std::vector<std::uint8_t> movable, bool afresh) {
+    if (stop.stop_requested() || std::ranges::count(movable, 1) == 0) return;
+    auto found = search_routes(usual, routes, {demand, std::move(movable), afresh, in_force, stop});
     if (found) routes = std::move(*found);
+  };
+  std::vector<std::uint8_t> is_new(jobs.size());
+  std::ranges::transform(jobs, is_new.begin(), [&](const Job& job) {
+    return last == nullptr || !lists_traffic_of(last->routed, job);
+  });
+  search(is_new, true);
+  // One at a time, so that none gains at another's cost.
+  const std::vector<Job> content =
+      last == nullptr ? std::vector<Job>{} : without_neighbours_of_ended(plan, *last, jobs);
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    if (is_new[job] != 0 || lists_traffic_of(content, jobs[job])) continue;
+    std::vector<std::uint8_t> only_this(jobs.size());
+    only_this[job] = 1;
+    search(std::move(only_this), false);
   }
   return {jobs, std::move(routes.forwarding), std::move(routes.order), jobs};
 }

@@ -46,7 +46,7 @@ void Approaches::list(SwitchId sw) {
     for (const LinkId link :
          extra == 0 || with_detours_ ? graph_.links_from(sw) : IdRange<LinkId>(0, 0)) {
       const SwitchId to = far_end_[link];
-      if (distance(to) == wanted && to != sw) steps_.push_back({link, to});
+      if (distance(to) == wanted && to != sw) steps_.push_back(link);
     }
     list.within[extra] = static_cast<std::uint8_t>(steps_.size() - list.first);
   }

@@ -24,17 +24,13 @@ struct UsualRoutes {
 // For one destination switch, each switch's links by whether they lead closer.
 class Approaches {
  public:
-  struct Step {
-    LinkId link;
-    SwitchId to;
-  };
-
   Approaches(const UsualRoutes& usual, bool with_detours);
 
   void aim_at(SwitchId root);
   std::uint16_t distance(SwitchId sw) const { return now_->distance[sw]; }
+  SwitchId far_end(LinkId link) const { return far_end_[link]; }
   // Those that make a path at most this many hops longer. Valid until the next call.
-  std::span<const Step> from(SwitchId sw, unsigned extra_hops) {
+  std::span<const LinkId> from(SwitchId sw, unsigned extra_hops) {
     if (now_->lists[sw].first == unlisted) list(sw);
     const List& list = now_->lists[sw];
     return {steps_.data() + list.first, list.within[std::min(extra_hops, 2U)]};
@@ -59,7 +55,7 @@ class Approaches {
   IdVector<LinkId, SwitchId> far_end_;  // an avoided link leads back to its own switch
   IdVector<SwitchId, Toward> toward_;
   Toward* now_ = nullptr;
-  std::vector<Step> steps_;
+  std::vector<LinkId> steps_;
   std::size_t listed_switches_ = 0;
 };
 

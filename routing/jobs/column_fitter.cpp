@@ -28,31 +28,41 @@ void ColumnFitter::start(SwitchId root, std::span<const PortNumber> column) {
   entries_[root] = {no_link, root, 0, State::Joined, usual_.layering.scheme.all()};
 }
 
-bool ColumnFitter::try_fit(SwitchId root, Lid lid, std::span<const LinkId> tree, Column column) {
+bool ColumnFitter::try_join_all(SwitchId root, std::span<const PortNumber> usual,
+                                std::span<const LinkId> tree, bool as_transit) {
   const SwitchGraph& graph = usual_.graph;
-  const auto usual = usual_.forwarding.toward(lid);
   start(root, usual);
   for (const LinkId link : tree) entries_[graph.links[link].from] = {link, graph.links[link].to};
   for (const LinkId link : tree) {
-    if (!follow(graph.links[link].from, Effort::Reorder)) return false;
+    if (!follow(graph.links[link].from, {.reorders = true})) return false;
   }
   for (const SwitchId sw : entries_.ids()) {
     if (entries_[sw].state == State::Unseen && usual[raw(sw)] != no_port)
-      follow(sw, Effort::WithinOrder);
+      follow(sw, {.as_transit = as_transit});
   }
-  const std::vector<SwitchId> rerouted = waiting_;
-  for (Effort effort = Effort::WithinOrder; !waiting_.empty();) {
-    const bool progress =
-        std::erase_if(waiting_, [&](SwitchId sw) { return try_join_anywhere(sw, effort); }) > 0;
-    if (!progress && effort == Effort::Reorder) return false;
-    effort = progress ? Effort::WithinOrder : Effort::Reorder;
+  rerouted_ = waiting_;
+  const std::array<Effort, 4> efforts{{{false, true}, {true, true}, {false, false}, {true, false}}};
+  const std::size_t least = as_transit ? 0 : 2;
+  for (std::size_t effort = least; !waiting_.empty();) {
+    if (effort == efforts.size()) return false;
+    const auto joins = [&](SwitchId sw) { return try_join_anywhere(sw, efforts[effort]); };
+    effort = std::erase_if(waiting_, joins) > 0 ? least : effort + 1;
   }
+  return true;
+}
+
+// The second try moves more entries, but strands fewer switches behind an unsafe first turn.
+bool ColumnFitter::try_fit(SwitchId root, Lid lid, std::span<const LinkId> tree, Column column) {
+  const SwitchGraph& graph = usual_.graph;
+  const auto usual = usual_.forwarding.toward(lid);
+  if (!try_join_all(root, usual, tree, false) && !try_join_all(root, usual, tree, true))
+    return false;
   std::ranges::copy(usual, column.begin());
   const auto write = [&](LinkId link) {
     column[raw(graph.links[link].from)] = graph.links[link].from_port;
   };
   for (const LinkId link : tree) write(link);
-  for (const SwitchId sw : rerouted) write(entries_[sw].link);
+  for (const SwitchId sw : rerouted_) write(entries_[sw].link);
   return true;
 }
 
@@ -63,7 +73,7 @@ bool ColumnFitter::try_take(SwitchId root, Lid lid, std::span<const PortNumber> 
   for (const SwitchId sw : entries_.ids()) {
     const bool fits = usual[raw(sw)] == no_port
                           ? column[raw(sw)] == no_port
-                          : entries_[sw].state == State::Joined || follow(sw, Effort::Reorder);
+                          : entries_[sw].state == State::Joined || follow(sw, {.reorders = true});
     if (!fits) return false;
   }
   return true;
@@ -84,8 +94,8 @@ bool ColumnFitter::follow(SwitchId sw, Effort effort) {
 }
 
 bool ColumnFitter::allows(LinkId in, LinkId out, Layer layer, Effort effort) const {
-  const TurnGate::Answer answer = gate_.ask(in, out, layer);
-  return answer <= (effort == Effort::Reorder ? TurnGate::Answer::Unknown : TurnGate::Answer::Fits);
+  return !effort.reorders ? gate_.fits(in, out, layer)
+                          : gate_.ask(in, out, layer) != TurnGate::Answer::Refused;
 }
 
 bool ColumnFitter::try_join(SwitchId sw, LinkId link, Effort effort) {
@@ -93,7 +103,7 @@ bool ColumnFitter::try_join(SwitchId sw, LinkId link, Effort effort) {
   const SwitchId next = link == entries_[sw].link ? entries_[sw].next : usual_.graph.links[link].to;
   if (entries_[next].state != State::Joined) return false;
   const Layer layer = layer_of_[raw(sw)];
-  const bool bound = gate_.binds_first_turn(layer);
+  const bool bound = effort.as_transit || gate_.binds_first_turn(layer);
   const auto all_turns = [&](auto accept) {
     if (bound && next != root_ && !accept(link, entries_[next].link)) return false;
     for (SwitchId at = next; (entries_[at].open & only(layer)) == 0; at = entries_[at].next) {

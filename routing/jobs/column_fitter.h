@@ -18,7 +18,10 @@ class ColumnFitter {
 
  private:
   enum class State : std::uint8_t { Unseen, Waiting, Joined };
-  enum class Effort : std::uint8_t { WithinOrder, Reorder };
+  struct Effort {
+    bool reorders = false;    // the channel order may change for it
+    bool as_transit = false;  // routes from other switches must be able to pass the switch
+  };
   struct Entry {
     LinkId link = no_link;
     SwitchId next{};
@@ -28,6 +31,8 @@ class ColumnFitter {
   };
 
   void start(SwitchId root, std::span<const PortNumber> column);
+  bool try_join_all(SwitchId root, std::span<const PortNumber> usual, std::span<const LinkId> tree,
+                    bool as_transit);
   bool follow(SwitchId sw, Effort effort);
   bool try_join(SwitchId sw, LinkId link, Effort effort);
   bool try_join_anywhere(SwitchId sw, Effort effort);
@@ -35,13 +40,15 @@ class ColumnFitter {
 
   const UsualRoutes& usual_;
   TurnGate& gate_;
-  std::vector<Approaches::Step> step_at_;  // by switch and port; no_link if none or avoided
+  std::vector<std::pair<LinkId, SwitchId>>
+      step_at_;  // by switch and port; no_link if none or avoided
   std::size_t ports_ = 1;
   SwitchId root_{};
   std::span<const Layer> layer_of_;
   IdVector<SwitchId, Entry> entries_;
   std::vector<SwitchId> chain_;
   std::vector<SwitchId> waiting_;
+  std::vector<SwitchId> rerouted_;
   std::vector<std::pair<std::uint16_t, LinkId>> options_;
 };
 

@@ -14,7 +14,7 @@ class RouteKeeper {
       : usual_(usual),
         graph_(usual.graph),
         in_force_(in_force),
-        gate_(usual, usual.forwarding, usual.order),
+        gate_(usual, {}, usual.order),
         fitter_(usual, gate_),
         kept_{{usual.forwarding, {}},
               std::vector<std::uint8_t>(demand.job_count),

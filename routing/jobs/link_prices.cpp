@@ -1,5 +1,7 @@
 #include "routing/jobs/link_prices.h"
 
+#include <cmath>
+
 namespace osmlash {
 namespace {
 
@@ -8,15 +10,33 @@ float overload_cost(unsigned slot) {
   return slot >= raw(Slot::Write) ? tuning::storage_overload_cost : tuning::ring_overload_cost;
 }
 
+float sixth_power(float x) { return x * x * x * (x * x * x); }
+
+// Adds up the counts of these steps, eight at a time.
+float overlap(std::span<const StepWord> words, const std::uint64_t* row) {
+  constexpr std::uint64_t even_bytes = 0x00ff'00ff'00ff'00ff;
+  std::uint64_t sums = 0;
+  for (const StepWord& word : words) {
+    const std::uint64_t counts = row[word.position] & word.mask;
+    sums += (counts & even_bytes) + (counts >> 8 & even_bytes);
+  }
+  return static_cast<float>(static_cast<std::int32_t>(sums * 0x0001'0001'0001'0001 >> 48));
+}
+
+// As std::max(0, x), for which compilers emit a branch.
+float positive_part(float x) { return (x + std::abs(x)) / 2; }
+
 float overload(float busy) {
-  const float excess = std::max(0.0F, busy - 1);
+  const float excess = positive_part(busy - 1);
   return excess * (1 + excess);
 }
 
 }  // namespace
 
 LinkPrices::LinkPrices(const JobTraffic& traffic)
-    : words_(traffic.step_words), links_(traffic.slowness.size()) {
+    : words_(traffic.step_words),
+      links_(traffic.slowness.size()),
+      urgencies_(traffic.job_sizes.size(), 1) {
   for (const LinkId link : links_.ids()) {
     LinkState& state = links_[link];
     state.slowness = traffic.slowness[link];
@@ -28,9 +48,15 @@ LinkPrices::LinkPrices(const JobTraffic& traffic)
 
 void LinkPrices::add_load(const Bundle& bundle, LinkId link, float sign) {
   links_[link].load += sign * bundle.all_to_all();
+  add_urgency(bundle, link, sign);
   for (const unsigned slot : SlotsIn{bundle.sparse_slots}) {
     sparse_[slot][link].load += sign * bundle.rates[slot];
   }
+}
+
+void LinkPrices::set_urgencies(std::vector<float> by_job) {
+  urgencies_ = std::move(by_job);
+  for (LinkState& state : links_) state.urgent_load = 0;
 }
 
 void LinkPrices::focus_on(const Communicator& communicator, float flood_time) {
@@ -39,8 +65,9 @@ void LinkPrices::focus_on(const Communicator& communicator, float flood_time) {
     links_[link].row = no_row;
   }
   owned_.clear();
-  steps_.clear();
+  steps_.assign(std::max(communicator.words, 1U), 0);
   row_words_ = communicator.words;
+  urgency_ = urgencies_[communicator.job];
   flow_rate_ = communicator.flow_rate;
   flood_scale_ = 1 / std::max(1.0F, tuning::flood_level * flood_time);
 }
@@ -59,19 +86,56 @@ void LinkPrices::add_own(const Bundle& bundle, LinkId link, float sign) {
   }
 }
 
-float LinkPrices::sparse_cost(const Bundle& bundle, LinkId link) const {
-  const float slowness = links_[link].slowness;
+float LinkPrices::other_collisions() const {
   float sum = 0;
-  for (const unsigned slot : SlotsIn{bundle.sparse_slots}) {
-    const SparseState& state = sparse_[slot][link];
-    const float before = state.load * slowness;
-    const float added = bundle.rates[slot] * slowness;
-    if (before + added <= 1) continue;
-    sum +=
-        overload_cost(slot) * (1 + state.history) * (overload(before + added) - overload(before));
-    if (before + added > state.ceiling) sum += tuning::ceiling_cost * added;
+  for (const LinkId link : owned_) {
+    const LinkState& state = links_[link];
+    sum += state.own * state.slowness * (state.load - state.own);
   }
   return sum;
+}
+
+float LinkPrices::own_collisions(const Bundle& bundle, LinkId link) const {
+  const LinkState& state = links_[link];
+  const auto words = words_.subspan(bundle.first_word, bundle.word_count);
+  return flow_rate_ * state.slowness * overlap(words, &steps_[state.row]);
+}
+
+void LinkPrices::price(const Bundle& bundle, std::span<const LinkId> links, float* costs) const {
+  const float rate = bundle.all_to_all();
+  const float scale = flood_scale_;
+  const float urgency = urgency_;
+  const float per_hop = tuning::hop_cost * bundle.weight;
+  const float per_overlap = tuning::same_step_cost * urgency * flow_rate_;
+  const auto words = words_.subspan(bundle.first_word, bundle.word_count);
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    const LinkState& state = links_[links[i]];
+    const float before = state.load * state.slowness;
+    const float added = rate * state.slowness;
+    const float flood = sixth_power((before + added) * scale) - sixth_power(before * scale);
+    // Both jobs mind a collision. The urgent load includes the bundle's own communicator.
+    const float others = positive_part(urgency * (state.load - 2 * state.own) + state.urgent_load);
+    const float spare = positive_part(1 - before - added / 2);
+    costs[i] = per_hop + tuning::flood_cost * flood +
+               added * (tuning::other_group_cost * others + tuning::spare_room_cost * spare) +
+               per_overlap * state.slowness * overlap(words, &steps_[state.row]);
+    if (before + added > state.ceiling) costs[i] += tuning::ceiling_cost;
+  }
+  for (const unsigned slot : SlotsIn{bundle.sparse_slots})
+    add_overloads(bundle, slot, links, costs);
+}
+
+void LinkPrices::add_overloads(const Bundle& bundle, unsigned slot, std::span<const LinkId> links,
+                               float* costs) const {
+  const float weight = overload_cost(slot);
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    const SparseState& state = sparse_[slot][links[i]];
+    const float slowness = links_[links[i]].slowness;
+    const float before = state.load * slowness;
+    const float after = before + bundle.rates[slot] * slowness;
+    costs[i] += weight * (1 + state.history) * (overload(after) - overload(before));
+    if (after > state.ceiling) costs[i] += tuning::ceiling_cost;
+  }
 }
 
 void LinkPrices::remember_overloads() {
@@ -86,11 +150,11 @@ void LinkPrices::remember_overloads() {
 }
 
 void LinkPrices::protect(const Bundle& bundle, LinkId link,
-                         const std::array<float, slot_count>& times, float toll) {
+                         const std::array<float, slot_count>& times) {
   const auto lower = [&](float& ceiling, unsigned slot) {
     ceiling = std::min(ceiling, times[slot] * tuning::tolerated_slowdown);
   };
-  links_[link].toll += toll * bundle.all_to_all();
+
   if (bundle.all_to_all() > 0) lower(links_[link].ceiling, 0);
   for (const unsigned slot : SlotsIn{bundle.sparse_slots}) lower(sparse_[slot][link].ceiling, slot);
 }

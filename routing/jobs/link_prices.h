@@ -15,6 +15,11 @@ class LinkPrices {
 
   // `sign` is 1 or -1.
   void add_load(const Bundle& bundle, LinkId link, float sign);
+  // How much each job minds a collision. All bundles must then be passed to add_urgency.
+  void set_urgencies(std::vector<float> by_job);
+  void add_urgency(const Bundle& bundle, LinkId link, float sign) {
+    links_[link].urgent_load += sign * urgencies_[bundle.job] * bundle.all_to_all();
+  }
   // The time that the link takes for all its flows of that slot.
   float busy(unsigned slot, LinkId link) const {
     return (slot == 0 ? links_[link].load : sparse_[slot][link].load) * links_[link].slowness;
@@ -24,44 +29,36 @@ class LinkPrices {
   void focus_on(const Communicator& communicator, float flood_time);
   void add_own(const Bundle& bundle, LinkId link, float sign);
   // Expected in each step, with those that are on the link now.
-  float own_collisions(const Bundle& bundle, LinkId link) const {
-    const LinkState& state = links_[link];
-    return state.own == 0 ? 0 : flow_rate_ * state.slowness * overlap(bundle, state.row);
-  }
-  float other_collisions(const Bundle& bundle, LinkId link) const {
-    const LinkState& state = links_[link];
-    return bundle.all_to_all() * state.slowness * (state.load - state.own);
-  }
+  float own_collisions(const Bundle& bundle, LinkId link) const;
+  // Expected in each step, between the communicator and all others.
+  float other_collisions() const;
 
-  // `same_receiver` is the load that goes where the bundle goes, and so never sends while it does.
-  float cost(const Bundle& bundle, LinkId link, float same_receiver) const {
-    const LinkState& state = links_[link];
-    const float rate = bundle.all_to_all();
-    const float before = state.load * state.slowness;
-    const float added = rate * state.slowness;
-    float sum = sixth_power((before + added) * flood_scale_) - sixth_power(before * flood_scale_);
-    sum += added * (tuning::other_group_cost * (state.load - state.own) +
-                    tuning::other_step_cost * (state.own - same_receiver) + state.toll);
-    sum += tuning::hop_cost * bundle.weight;
-    sum += tuning::same_step_cost * own_collisions(bundle, link);
-    if (before + added > state.ceiling) sum += tuning::ceiling_cost * added;
-    return bundle.sparse_slots == 0 ? sum : sum + sparse_cost(bundle, link);
+  // Of each link. Pricing a switch's links together, without a branch, lets their sums overlap.
+  void price(const Bundle& bundle, std::span<const LinkId> links, float* costs) const;
+  float cost(const Bundle& bundle, LinkId link) const {
+    float one = 0;
+    price(bundle, {&link, 1}, &one);
+    return one;
+  }
+  float cost(const Bundle& bundle, std::span<const LinkId> path) const {
+    float sum = 0;
+    for (const LinkId link : path) sum += cost(bundle, link);
+    return sum;
   }
 
   // Ends a round.
   void remember_overloads();
   // Shields a running job's bundle: the link must not get busier than these times.
-  void protect(const Bundle& bundle, LinkId link, const std::array<float, slot_count>& times,
-               float toll);
+  void protect(const Bundle& bundle, LinkId link, const std::array<float, slot_count>& times);
 
  private:
-  static constexpr std::uint32_t no_row = UINT32_MAX;
+  static constexpr std::uint32_t no_row = 0;  // which is all zeros
   static constexpr float no_ceiling = 1e9F;
   struct LinkState {
     float load = 0;
     float own = 0;
     float slowness = 1;
-    float toll = 0;
+    float urgent_load = 0;  // each job's load times its urgency
     float ceiling = no_ceiling;
     std::uint32_t row = no_row;  // its first word in `steps_`
   };
@@ -71,23 +68,15 @@ class LinkPrices {
     float ceiling = no_ceiling;
   };
 
-  static float sixth_power(float x) { return x * x * x * (x * x * x); }
-  // Adds up the counts of the bundle's steps, eight at a time.
-  float overlap(const Bundle& bundle, std::uint32_t row) const {
-    constexpr std::uint64_t even_bytes = 0x00ff'00ff'00ff'00ff;
-    std::uint64_t sums = 0;
-    for (const StepWord& word : words_.subspan(bundle.first_word, bundle.word_count)) {
-      const std::uint64_t counts = steps_[row + word.position] & word.mask;
-      sums += (counts & even_bytes) + (counts >> 8 & even_bytes);
-    }
-    return static_cast<float>(static_cast<std::int32_t>(sums * 0x0001'0001'0001'0001 >> 48));
-  }
-  float sparse_cost(const Bundle& bundle, LinkId link) const;
+  void add_overloads(const Bundle& bundle, unsigned slot, std::span<const LinkId> links,
+                     float* costs) const;
 
   std::span<const StepWord> words_;
   IdVector<LinkId, LinkState> links_;
   std::array<IdVector<LinkId, SparseState>, slot_count> sparse_;  // empty for an unused slot
 
+  std::vector<float> urgencies_;  // by job
+  float urgency_ = 1;
   float flow_rate_ = 0;
   float flood_scale_ = 1;
   std::uint32_t row_words_ = 0;

@@ -1,14 +1,8 @@
 #include "routing/jobs/path_search.h"
 
 #include <algorithm>
-#include <limits>
 
 namespace osmlash {
-namespace {
-
-constexpr float barred = std::numeric_limits<float>::infinity();
-
-}  // namespace
 
 PathSearch::PathSearch(const UsualRoutes& usual, const LinkPrices& prices, const SenderTree& tree,
                        TurnGate& gate, Noise& noise)
@@ -32,8 +26,15 @@ bool PathSearch::find(const Bundle& bundle, float heat, float bound, Path& path)
   approaches_.aim_at(tree_.root());
   if (approaches_.distance(bundle.from) == unreachable) return false;
   max_hops_ = approaches_.distance(bundle.from) + (gate_.is_open() ? tuning::max_extra_hops : 0);
+  expected_hop_cost_ =
+      gate_.is_open() ? tuning::expected_hop_share * usual_hop_cost_ * bundle.weight : 0;
   for (unsigned tries = 0; tries < tuning::tries_per_path && search(bound, path); ++tries) {
-    if (try_take(path)) return true;
+    if (!try_take(path)) continue;
+    // A step of fixed size finds the median, which the rare overloads do not sway.
+    const bool is_dearer =
+        best_.cost > usual_hop_cost_ * bundle.weight * static_cast<float>(path.size());
+    usual_hop_cost_ *= is_dearer ? 1.01F : 0.99F;
+    return true;
   }
   return false;
 }
@@ -51,7 +52,7 @@ bool PathSearch::search(float bound, Path& path) {
       if (outlook < best_.cost) wave_.emplace_back(-outlook, wave_start_);
     }
     std::ranges::make_heap(wave_);
-    const std::uint64_t enough = work_ + tuning::beam_links;
+    const std::uint64_t enough = work_ + beam_links_;
     for (; !wave_.empty() && work_ < enough && -wave_.front().first < best_.cost;
          wave_.pop_back()) {
       std::ranges::pop_heap(wave_);
@@ -72,21 +73,32 @@ bool PathSearch::search(float bound, Path& path) {
 
 void PathSearch::expand(std::uint32_t from, unsigned hops) {
   const Label here = labels_[from];
-  const auto steps = approaches_.from(here.at, max_hops_ - hops - approaches_.distance(here.at));
+  auto steps = approaches_.from(here.at, max_hops_ - hops - approaches_.distance(here.at));
+  // Of many equally short ways, some at random will do.
+  if (const std::size_t most = (hops == 0 ? 2 : 1) * std::size_t{beam_links_};
+      steps.size() > most && !gate_.is_open()) {
+    const std::size_t first = noise_.below(steps.size() + most);
+    steps = steps.subspan(std::clamp(first, most, steps.size()) - most, most);
+  }
   work_ += steps.size() + 1;
-  for (const auto [link, to] : steps) {
-    float cost = here.cost + (hops == 0 ? 0 : turn_cost(here.link, link, hops == 1));
+  prices_.price(*bundle_, steps, costs_.data());
+  const unsigned first_bound = gate_.binds_first_turn(layer_) ? 1 : 2;  // of the hops before a turn
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    float cost = here.cost + costs_[i] + heat_ * noise_.draw();
     if (cost >= best_.cost) continue;
+    const LinkId link = steps[i];
+    const SwitchId to = approaches_.far_end(link);
     const SenderTree::Branch& branch = tree_.at(to);
-    if (branch.bundles != 0) cost += cost_along_tree(to) + turn_cost(link, branch.link, hops == 0);
-    if (cost >= best_.cost) continue;
-    cost += link_cost(link, 0);
+    if (hops >= first_bound) cost += turn_cost(here.link, link);
+    if (branch.bundles != 0) {
+      cost += cost_along_tree(to) + (hops + 1 >= first_bound ? turn_cost(link, branch.link) : 0);
+    }
     if (cost >= best_.cost) continue;
     if (branch.bundles != 0 || to == tree_.root()) {
       best_ = {cost, cost, to, link, from};
     } else {
-      const float per_hop = tuning::hop_cost * bundle_->weight;
-      reach({cost, cost + per_hop * static_cast<float>(approaches_.distance(to)), to, link, from});
+      reach({cost, cost + expected_hop_cost_ * static_cast<float>(approaches_.distance(to)), to,
+             link, from});
     }
   }
 }
@@ -105,19 +117,12 @@ void PathSearch::reach(const Label& label) {
   labels_.push_back(label);
 }
 
-float PathSearch::turn_cost(LinkId in, LinkId out, bool is_first) const {
-  if (is_first && !gate_.binds_first_turn(layer_)) return 0;
-  const TurnGate::Answer answer = gate_.ask(in, out, layer_);
-  if (answer == TurnGate::Answer::Taken) return 0;
-  return answer == TurnGate::Answer::Refused ? barred : tuning::new_turn_cost * bundle_->weight;
-}
-
 float PathSearch::cost_along_tree(SwitchId sw) {
   if (visits_[sw].search == search_) return visits_[sw].cost;
   const SenderTree::Branch& branch = tree_.at(sw);
-  float cost = link_cost(branch.link, branch.load);
+  float cost = prices_.cost(*bundle_, branch.link) + heat_ * noise_.draw();
   if (branch.next != tree_.root()) {
-    cost += turn_cost(branch.link, tree_.at(branch.next).link, false);
+    cost += turn_cost(branch.link, tree_.at(branch.next).link);
     cost += cost_along_tree(branch.next);
   }
   ++work_;

@@ -2,6 +2,8 @@
 // to the tree of the receiver's other bundles, which it must then follow.
 #pragma once
 
+#include <limits>
+
 #include "routing/jobs/sender_tree.h"
 #include "routing/jobs/turn_gate.h"
 
@@ -32,6 +34,7 @@ class PathSearch {
   // each unit of the bundle's weight. The gate has taken the turns of a path that it finds.
   bool find(const Bundle& bundle, float heat, float bound, Path& path);
 
+  void narrow_beam(unsigned links) { beam_links_ = links; }
   // Links priced so far.
   std::uint64_t work() const { return work_; }
 
@@ -39,7 +42,7 @@ class PathSearch {
   // A way from the sender to a switch.
   struct Label {
     float cost;
-    float outlook;  // with the least that the rest can cost
+    float outlook;  // with what the rest is expected to cost
     SwitchId at;
     LinkId link;
     std::uint32_t previous;
@@ -53,10 +56,12 @@ class PathSearch {
   bool search(float bound, Path& path);
   void expand(std::uint32_t from, unsigned hops);
   void reach(const Label& label);
-  float link_cost(LinkId link, float same_receiver) {
-    return prices_.cost(*bundle_, link, same_receiver) + heat_ * noise_.draw();
+  float turn_cost(LinkId in, LinkId out) const {
+    const TurnGate::Answer answer = gate_.ask(in, out, layer_);
+    if (answer == TurnGate::Answer::Taken) return 0;
+    return answer == TurnGate::Answer::Refused ? std::numeric_limits<float>::infinity()
+                                               : tuning::new_turn_cost * bundle_->weight;
   }
-  float turn_cost(LinkId in, LinkId out, bool is_first) const;
   float cost_along_tree(SwitchId sw);
   bool try_take(const Path& path);
 
@@ -66,17 +71,22 @@ class PathSearch {
   TurnGate& gate_;
   Noise& noise_;
   Approaches approaches_;
+  unsigned beam_links_ = tuning::max_beam_links;
   std::uint64_t work_ = 0;
 
   const Bundle* bundle_ = nullptr;
   Layer layer_ = 0;
+
   float heat_ = 0;
+  float usual_hop_cost_ = 1;  // for a weight of 1: the median over the paths found
+  float expected_hop_cost_ = 0;
   unsigned max_hops_ = 0;
   Label best_{};
   std::uint32_t search_ = 0;
   std::uint32_t wave_start_ = 0;  // the first label that may still be replaced
   IdVector<SwitchId, Visit> visits_;
   std::vector<Label> labels_;
+  std::array<float, 256> costs_{};  // of one switch's links
   std::vector<std::pair<float, std::uint32_t>> wave_;
 };
 

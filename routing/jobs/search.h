@@ -15,15 +15,19 @@ struct LaidRoutes {
   ChannelOrder order;
 };
 
-// Searches for the jobs that are marked `movable`, from the tables `start`. The other jobs keep
-// their paths, and their pace. It changes only entries toward base LIDs that the movable jobs send
-// to, and depends on nothing but its arguments. Empty if it finds nothing better, or is stopped.
-//
-// Each column of `start` is the usual one or that in force. The result's order admits the tables in
-// force too, so there is a direct way from them.
-std::optional<LaidRoutes> search_routes(const UsualRoutes& usual, const LaidRoutes& in_force,
-                                        const ForwardingTables& start, const Demand& demand,
-                                        std::span<const std::uint8_t> movable,
-                                        const std::stop_token& stop);
+struct SearchTask {
+  const Demand& demand;
+  std::vector<std::uint8_t> movable;  // by job. The others keep their paths, and their pace
+  // Or else those jobs have routes already, which move only where that gains something.
+  bool afresh = true;
+  // They ascend in the order of the start, and will in the result's, so there is a direct way.
+  const ForwardingTables& in_force;
+  std::stop_token stop{};
+};
+
+// Changes only entries toward base LIDs that the movable jobs send to, and depends on nothing but
+// its arguments. Empty if it finds nothing better than `start`, or is stopped.
+std::optional<LaidRoutes> search_routes(const UsualRoutes& usual, const LaidRoutes& start,
+                                        const SearchTask& task);
 
 }  // namespace osmlash

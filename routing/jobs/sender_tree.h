@@ -13,7 +13,6 @@ class SenderTree {
     LinkId link = no_link;
     SwitchId next{};
     std::uint32_t bundles = 0;  // 0: the switch is off the tree, and free to take any link
-    float load = 0;
   };
 
   explicit SenderTree(const SwitchGraph& graph) : graph_(graph), branches_(graph.switches.size()) {}
@@ -31,6 +30,17 @@ class SenderTree {
     for (SwitchId sw = bundle.from; sw != root_; sw = branches_[sw].next) visit(branches_[sw].link);
   }
 
+  // Calls visit(bundle, link) for each link of each bundle's path.
+  template <class Visit>
+  void for_each_hop(const JobTraffic& traffic, const Communicator& communicator, Visit visit) {
+    for (const Receiver& to : communicator.receivers) {
+      view(to);
+      for (const Bundle& bundle : traffic.laid_bundles(to)) {
+        for_each_link(bundle, [&](LinkId link) { visit(bundle, link); });
+      }
+    }
+  }
+
   void open(const Receiver& to, std::span<const Bundle> bundles) {
     view(to);
     for (const Bundle& bundle : bundles) count(bundle, 1);
@@ -42,7 +52,6 @@ class SenderTree {
       for (SwitchId sw = bundle.from; branches_[sw].bundles != 0; sw = branches_[sw].next) {
         to.tree.push_back(branches_[sw].link);
         branches_[sw].bundles = 0;
-        branches_[sw].load = 0;
       }
     }
   }
@@ -60,13 +69,6 @@ class SenderTree {
     count(bundle, 1);
     load(bundle, path, prices, 1);
   }
-  float cost(const Bundle& bundle, const LinkPrices& prices, const Path& path) const {
-    float sum = 0;
-    for (const LinkId link : path) {
-      sum += prices.cost(bundle, link, branches_[graph_.links[link].from].load);
-    }
-    return sum;
-  }
 
  private:
   void point(LinkId id) {
@@ -77,7 +79,6 @@ class SenderTree {
   void count(const Bundle& bundle, int change) {
     for (SwitchId sw = bundle.from; sw != root_; sw = branches_[sw].next) {
       branches_[sw].bundles += static_cast<std::uint32_t>(change);
-      branches_[sw].load += static_cast<float>(change) * bundle.all_to_all();
     }
   }
   static void load(const Bundle& bundle, const Path& path, LinkPrices& prices, float sign) {

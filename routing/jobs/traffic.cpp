@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
+#include <tuple>
 
 #include "routing/jobs/tuning.h"
 
@@ -43,6 +45,7 @@ class Bundler {
         demand_(demand),
         movable_(movable),
         forwarding_(forwarding),
+        roomy_(demand.job_count),
         roles_(graph.endpoints.size()),
         bundle_at_(graph.switches.size(), no_position),
         visit_of_(graph.switches.size()) {
@@ -54,6 +57,7 @@ class Bundler {
       traffic.slowness.push_back(1 / speed_of(link.mbps));
     }
     for (const Endpoint& end : graph.endpoints) switch_of_.push_back(end.at);
+    find_room();
   }
 
   void run() {
@@ -88,7 +92,35 @@ class Bundler {
     const std::uint32_t turns = group.pattern == Collective::Pairwise  ? group.step_count()
                                 : group.pattern == Collective::Storage ? storage_jobs_
                                                                        : 1;
-    return static_cast<float>(group.flow_rate() / turns) * speed_of(group.mbps);
+    const bool has_room = roomy_[group.job][raw(group.pattern)];
+    return static_cast<float>(group.flow_rate() / turns) *
+           speed_of(has_room ? usual_link_mbps_ : group.mbps);
+  }
+
+  // Rings of slow adapters could share a fast link, but would then wait in each other's queues. So
+  // where their switches have a cable for each flow, they count as filling one.
+  void find_room() {
+    std::vector<std::uint32_t> rates;
+    for (const Link& link : graph_.links) rates.push_back(link.mbps);
+    if (rates.empty()) return;
+    const auto middle = rates.begin() + std::ssize(rates) / 2;
+    std::ranges::nth_element(rates, middle);
+    usual_link_mbps_ = *middle;
+    std::map<std::tuple<std::uint32_t, Collective, SwitchId>, std::uint32_t> leaving;
+    for (const RankGroup& group : demand_.groups) {
+      const bool is_ring = (ring_slots >> raw(slot_of(group.pattern, 0)) & 1U) != 0;
+      if (!is_ring || group.mbps >= usual_link_mbps_) continue;
+      roomy_[group.job][raw(group.pattern)] = true;
+      SwitchId from = switch_of_[group.ranks.back()];
+      for (const EndpointIndex rank : group.ranks) {
+        if (switch_of_[rank] != from) ++leaving[{group.job, group.pattern, from}];
+        from = switch_of_[rank];
+      }
+    }
+    for (const auto& [key, flows] : leaving) {
+      const auto [job, pattern, sw] = key;
+      if (flows > graph_.switches[sw].link_count) roomy_[job][raw(pattern)] = false;
+    }
   }
 
   bool is_too_large(const RankGroup& group) const {
@@ -102,7 +134,7 @@ class Bundler {
 
   void add_communicator(const RankGroup& group) {
     Communicator made{group.job};
-    const bool has_steps = group.pattern == Collective::Pairwise && movable_[group.job] != 0 &&
+    const bool has_steps = group.pattern == Collective::Pairwise &&
                            group.size() * graph_.links.size() <= tuning::max_step_table_bytes;
     if (has_steps) {
       made.flow_rate = rate_of(group);
@@ -113,7 +145,7 @@ class Bundler {
       ++traffic_.job_sizes[group.job];
       Receiver to = receiver(rank, has_steps ? &group : nullptr);
       roles_[rank].clear();
-      made.is_movable = made.is_movable || to.is_movable;
+
       if (to.bundle_count > 0) made.receivers.push_back(std::move(to));
     }
     if (!made.receivers.empty()) traffic_.communicators.push_back(std::move(made));
@@ -129,6 +161,11 @@ class Bundler {
       bundle_at_[draft.bundle.from] = no_position;
       if (add_route(to, draft.bundle.from)) finish(draft, to);
     }
+    const auto bundles = std::span(traffic_.bundles).subspan(to.first_bundle);
+    for (Bundle& bundle : bundles) {
+      if (bundle.is_ring() || !bundle.is_movable) std::swap(bundles[to.rings++], bundle);
+    }
+    to.laid = to.bundle_count;
     return to;
   }
 
@@ -194,7 +231,6 @@ class Bundler {
     traffic_.step_words.insert(traffic_.step_words.end(), draft.words.begin(), draft.words.end());
     traffic_.bundles.push_back(bundle);
     ++to.bundle_count;
-    to.is_movable = to.is_movable || bundle.is_movable;
   }
 
   JobTraffic& traffic_;
@@ -204,7 +240,9 @@ class Bundler {
   const ForwardingTables& forwarding_;
   std::uint32_t unit_mbps_ = 0;
   std::uint32_t storage_jobs_ = 0;
-  std::vector<SwitchId> switch_of_;       // by endpoint
+  std::uint32_t usual_link_mbps_ = 0;
+  std::vector<std::array<bool, all_collectives.size()>> roomy_;  // by job and pattern
+  std::vector<SwitchId> switch_of_;                              // by endpoint
   std::vector<std::vector<Role>> roles_;  // by endpoint, until it has been made a receiver
   std::vector<Draft> drafts_;
   std::uint32_t drafted_ = 0;

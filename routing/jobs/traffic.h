@@ -15,6 +15,9 @@ namespace osmlash {
 // Flows of one slot run at the same time. The mean load of a pairwise all-to-all is its flood's.
 enum class Slot : std::uint8_t { AllToAll, Ring, Tree, Tensor, Forward, Backward, Write, Read };
 inline constexpr unsigned slot_count = 8;
+// A bit for each slot whose flows need a link each.
+inline constexpr unsigned ring_slots = 1U << raw(Slot::Ring) | 1U << raw(Slot::Tensor) |
+                                       1U << raw(Slot::Forward) | 1U << raw(Slot::Backward);
 
 // Eight steps of a pairwise all-to-all, with a byte of ones for each in which a bundle sends.
 struct StepWord {
@@ -33,6 +36,8 @@ struct Bundle {
   std::uint8_t sparse_slots = 0;  // a bit for each with a rate, but AllToAll
   bool is_movable = false;
 
+  bool is_ring() const { return (sparse_slots & ring_slots) != 0; }
+  unsigned slots() const { return sparse_slots | (all_to_all() > 0 ? 1U : 0U); }
   float all_to_all() const { return rates[raw(Slot::AllToAll)]; }
 };
 
@@ -41,7 +46,10 @@ struct Receiver {
   Lid lid{};
   std::uint32_t first_bundle = 0;
   std::uint32_t bundle_count = 0;
-  bool is_movable = false;     // any of its bundles
+  std::uint32_t rings = 0;  // the first bundles: those of rings, and those that may not move
+  std::uint32_t laid = 0;   // the first bundles. The others are set aside, and have no path
+  bool is_movable = false;  // it has a bundle that may move, and may gain
+  bool has_slow_ring = false;
   std::vector<LinkId> tree{};  // the links that they take
 };
 
@@ -51,7 +59,6 @@ struct Communicator {
   std::uint32_t job = 0;
   float flow_rate = 0;  // of a flow in its step, over the number of steps
   std::uint32_t words = 0;
-  bool is_movable = false;
   std::vector<Receiver> receivers{};
 };
 
@@ -60,11 +67,8 @@ struct JobTraffic {
   JobTraffic(const SwitchGraph& graph, const Demand& demand, std::span<const std::uint8_t> movable,
              const ForwardingTables& forwarding);
 
-  std::span<Bundle> bundles_of(const Receiver& to) {
-    return std::span(bundles).subspan(to.first_bundle, to.bundle_count);
-  }
-  std::span<const Bundle> bundles_of(const Receiver& to) const {
-    return std::span(bundles).subspan(to.first_bundle, to.bundle_count);
+  std::span<const Bundle> laid_bundles(const Receiver& to) const {
+    return std::span(bundles).subspan(to.first_bundle, to.laid);
   }
 
   std::vector<Communicator> communicators;

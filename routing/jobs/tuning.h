@@ -8,51 +8,72 @@
 namespace osmlash::tuning {
 
 // For each collision that a step of a pairwise all-to-all can expect: with its own flows of that
-// step, with those of other steps once its ranks have drifted apart, and with other groups.
+// step, and with other groups, of which each pays half.
 inline constexpr float same_step_cost = 16;
-inline constexpr float other_step_cost = 0.25F;
-inline constexpr float other_group_cost = 16;
+
+inline constexpr float other_group_cost = 8;
+// A later job may fill what a link has left, so a job packs its flows and leaves whole links free.
+inline constexpr float spare_room_cost = 6;
+// A collision matters most to a job that has few for its size, within this factor of the mean.
+inline constexpr float max_urgency = 4;
+// How often in a search the costs are adjusted to each job's times.
+inline constexpr unsigned forecasts = 10;
+inline constexpr float flood_cost = 2;
 // Flooded loads count against this share of their job's highest, so that the highest matter most.
 inline constexpr float flood_level = 0.85F;
 // For overloading a link in a ring or a pipeline, where one flow sets the pace of all.
-inline constexpr float ring_overload_cost = 20;
+inline constexpr float ring_overload_cost = 50;
 inline constexpr float tree_overload_cost = 4;
 inline constexpr float storage_overload_cost = 4;
 // A link that stays overloaded grows dearer each round, as in McMurchie and Ebeling's PathFinder.
-inline constexpr float history_step = 0.5F;
+inline constexpr float history_step = 2;
 inline constexpr float history_decay = 0.97F;
 // For each hop, so that a detour must gain something. Flows outside the all-to-all count less.
 inline constexpr float hop_cost = 0.2F;
 inline constexpr float sparse_flow_weight = 0.05F;
 // Turns that no route takes yet use up room in the channel dependency graph.
 inline constexpr float new_turn_cost = 0.5F;
+// Rings that share a link negotiate by themselves, with up to this share of the work.
+inline constexpr double negotiation_share = 0.25;
+inline constexpr float negotiation_noise = 2;
+inline constexpr unsigned max_negotiation_rounds = 600;
 
 // Annealing: the noise on each link's cost at the start, and the share of the work that it lasts.
-inline constexpr float first_noise = 12;
-inline constexpr float noisy_share = 0.8F;
+inline constexpr double first_noise = 12;
+inline constexpr double noisy_share = 0.8;
 
-// Links priced by a search for every host, which takes about half a second. Fewer hosts get their
+// Links priced by a search for every host, which takes under half a second. Fewer hosts get their
 // share of it.
-inline constexpr std::uint64_t search_work = 20'000'000;
-inline constexpr unsigned min_search_rounds = 3;
+inline constexpr std::uint64_t search_work = 9'000'000;
+inline constexpr unsigned work_per_hop = 1;
+inline constexpr unsigned min_search_rounds = 2;
 inline constexpr unsigned max_search_rounds = 200;
 // Dependencies that no route makes any longer are dropped after this many rounds.
 inline constexpr unsigned rounds_per_cleanup = 4;
 inline constexpr unsigned max_commit_rounds = 4;
 // A path search goes on from the cheapest switches at each hop, until it has priced so many links.
-inline constexpr unsigned beam_links = 96;
+// With less than ample work for each bundle, the beam is narrower and the noise lower.
+inline constexpr unsigned min_beam_links = 6;
+inline constexpr unsigned max_beam_links = 48;
+inline constexpr double ample_work_per_bundle = 2500;
+// It expects each further hop to cost this share of the usual, and drops a way that then cannot
+// win.
+inline constexpr float expected_hop_share = 0.6F;
 inline constexpr unsigned max_extra_hops = 4;
 // Each refusal of a turn is remembered, so the next try takes another way.
 inline constexpr unsigned tries_per_path = 4;
-// New routes must gain this much, or the entries stay.
-inline constexpr double min_gain = 1.002;
+// The entries stay unless the jobs' speeds, summed over their patterns, gain this much. Moving
+// routes that are in use reorders packets, so that takes more.
+inline constexpr double min_gain = 0.005;
+inline constexpr double min_gain_of_routed = 0.04;
 
 // A running job may take this much longer for a new one. The promise is 2%; the rest is a margin
 // for the estimate.
 inline constexpr float tolerated_slowdown = 1.01F;
-inline constexpr float running_job_cost = 16;
-inline constexpr float ceiling_cost = 1000;
-inline constexpr unsigned guard_attempts = 3;
+// Its collisions count this much more after each forecast that finds it slower than that.
+inline constexpr float protest_factor = 2;
+inline constexpr float ceiling_cost = 100'000;
+inline constexpr unsigned guard_attempts = 6;
 
 // A larger all-to-all keeps the usual routes, which are in rank order, and only its ring and tree
 // are searched: its flows would take more memory than the tables.

@@ -1,5 +1,7 @@
 #include "routing/jobs/turn_gate.h"
 
+#include <utility>
+
 namespace osmlash {
 
 TurnGate::OpenOrder::OpenOrder(const UsualRoutes& usual, const ChannelOrder& order)
@@ -7,12 +9,17 @@ TurnGate::OpenOrder::OpenOrder(const UsualRoutes& usual, const ChannelOrder& ord
       cdg(network, usual.layering.scheme, order),
       lasting(network.turns.size()) {}
 
-TurnGate::TurnGate(const UsualRoutes& usual, const ForwardingTables& laid,
+TurnGate::TurnGate(const UsualRoutes& usual, std::initializer_list<const ForwardingTables*> laid,
                    const ChannelOrder& order)
     : scheme_(usual.layering.scheme), order_(order) {
   const SwitchGraph& graph = usual.graph;
   for (const Link& link : graph.links) reverse_.push_back(link.reverse);
-  if (usual.is_fat_tree) return;
+  if (usual.is_fat_tree) {
+    for (const LinkRanks& ranks : order) {
+      for (const LinkId reverse : reverse_) ranks_.push_back(ranks[reverse]);
+    }
+    return;
+  }
 
   open_ = std::make_unique<OpenOrder>(usual, order);
   const auto hold = [&](LinkId first, LinkId second, LayerSet layers) {
@@ -29,8 +36,11 @@ TurnGate::TurnGate(const UsualRoutes& usual, const ForwardingTables& laid,
     for (const Lid lid : end.lids()) {
       dependencies.for_each(reader.read(usual.forwarding.toward(lid), end.at), layers, scheme_,
                             hold);
-      if (!laid.agrees_on(lid, usual.forwarding))
-        dependencies.for_each(reader.read(laid.toward(lid), end.at), layers, scheme_, hold);
+      const ForwardingTables* last = &usual.forwarding;
+      for (const ForwardingTables* tables : laid) {
+        if (!tables->agrees_on(lid, *std::exchange(last, tables)))
+          dependencies.for_each(reader.read(tables->toward(lid), end.at), layers, scheme_, hold);
+      }
     }
   }
   open_->network.for_each_turn([&](LinkId first, LinkId second, TurnId turn) {

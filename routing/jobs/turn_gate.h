@@ -14,22 +14,23 @@ namespace osmlash {
 
 class TurnGate {
  public:
-  enum class Answer : std::uint8_t { Taken, Fits, Unknown, Refused };
+  enum class Answer : std::uint8_t { Taken, Unknown, Refused };
 
   // Holds the turns of the usual routes and of `laid`, which all ascend in `order`.
-  TurnGate(const UsualRoutes& usual, const ForwardingTables& laid, const ChannelOrder& order);
+  TurnGate(const UsualRoutes& usual, std::initializer_list<const ForwardingTables*> laid,
+           const ChannelOrder& order);
 
   // Whether the first turn of a route in this layer is a dependency, as all later ones are.
   bool binds_first_turn(Layer layer) const { return scheme_.bound_at_first_turn(only(layer)) != 0; }
   Answer ask(LinkId in, LinkId out, Layer layer) const {
-    const LinkId first = reverse_[out];
-    const LinkId second = reverse_[in];
-    if (!open_)
-      return order_[layer][first] < order_[layer][second] ? Answer::Taken : Answer::Refused;
-    const ChannelDependencyGraph& cdg = open_->cdg;
-    if ((cdg.holding(first, second) & only(layer)) != 0) return Answer::Taken;
-    if ((cdg.refusing(first, second) & only(layer)) != 0) return Answer::Refused;
-    return cdg.ascends(first, second, only(layer)) ? Answer::Fits : Answer::Unknown;
+    if (open_) return ask_graph(reverse_[out], reverse_[in], layer);
+    const std::int64_t* ranks = ranks_.data() + layer * reverse_.size();
+    return ranks[raw(out)] < ranks[raw(in)] ? Answer::Taken : Answer::Refused;
+  }
+  // Whether it can be taken without a change of the order.
+  bool fits(LinkId in, LinkId out, Layer layer) const {
+    return open_ ? open_->cdg.ascends(reverse_[out], reverse_[in], only(layer))
+                 : ask(in, out, layer) == Answer::Taken;
   }
   bool try_take(LinkId in, LinkId out, Layer layer);
 
@@ -54,9 +55,16 @@ class TurnGate {
     std::uint64_t cleanup_work = 0;
   };
 
+  Answer ask_graph(LinkId first, LinkId second, Layer layer) const {
+    const ChannelDependencyGraph& cdg = open_->cdg;
+    if ((cdg.holding(first, second) & only(layer)) != 0) return Answer::Taken;
+    return (cdg.refusing(first, second) & only(layer)) != 0 ? Answer::Refused : Answer::Unknown;
+  }
+
   LayerScheme scheme_;
   const ChannelOrder& order_;
   IdVector<LinkId, LinkId> reverse_;
+  std::vector<std::int64_t> ranks_;  // by layer and link, if the order is fixed
   std::unique_ptr<OpenOrder> open_;
 };
 

@@ -1,0 +1,31 @@
+// The search's own quick estimate of how long each job's collectives take.
+#pragma once
+
+#include "routing/jobs/sender_tree.h"
+
+namespace osmlash {
+
+// 1 is the time at the adapters' full rate.
+struct JobTimes {
+  std::array<float, slot_count> by_slot{1, 1, 1, 1, 1, 1, 1, 1};
+  float collisions = 0;  // in a step of its slowest pairwise all-to-all
+
+  float pairwise() const;
+  // The sum over all patterns.
+  double speed() const;
+  bool is_ideal() const;
+  bool keeps_pace_of(const JobTimes& before) const;
+};
+
+// By job. It changes the focus of the prices, and what the tree views.
+std::vector<JobTimes> forecast(const JobTraffic& traffic, LinkPrices& prices, SenderTree& tree);
+
+// Raises the times to those of the receiver's movable flows that need a link each. Returns whether
+// any of these is slow.
+bool time_rings(const JobTraffic& traffic, const LinkPrices& prices, SenderTree& tree,
+                const Receiver& to, std::vector<JobTimes>& times);
+
+// How much each job minds a collision; about 1.
+std::vector<float> urgencies_of(const JobTraffic& traffic, const std::vector<JobTimes>& times);
+
+}  // namespace osmlash
