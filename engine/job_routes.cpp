@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "routing/jobs/keep.h"
+#include "verify/completion.h"
 
 namespace osmlash {
 namespace {
@@ -64,6 +65,48 @@ std::vector<Job> without_neighbours_of_ended(const Plan& plan, const JobRoutes& 
   });
   return served;
 }
+
+// Simulates the running jobs' collectives, which for small jobs tells more than the search's own
+// forecast: a single collision can delay one by a whole step.
+class PaceCheck {
+ public:
+  PaceCheck(const SwitchGraph& graph, const ForwardingTables& start, const SearchTask& task)
+      : graph_(graph), start_(start), task_(task) {}
+
+  // Some job runs already, and the simulation takes a few milliseconds.
+  static bool suits(const SearchTask& task) {
+    std::size_t messages = 0;
+    for (const RankGroup& group : task.demand.groups) {
+      if (group.pattern == Collective::Ring) messages += std::size_t{group.size()} * group.size();
+    }
+    return messages <= max_messages && std::ranges::count(task.movable, 0) > 0;
+  }
+
+  std::vector<bool> operator()(const ForwardingTables& forwarding) {
+    std::vector<bool> slowed(task_.movable.size());
+
+    if (before_.empty()) before_ = measure_completion(graph_, start_, task_.demand).jobs;
+    const Completions after = measure_completion(graph_, forwarding, task_.demand);
+    const auto keeps_pace = [](const Completion& now, const Completion& was) {
+      return now.share >= (1 - max_slowdown) * was.share;
+    };
+    for (std::size_t job = 0; job < slowed.size(); ++job) {
+      slowed[job] =
+          task_.movable[job] == 0 &&
+          !std::ranges::equal(after.jobs[job].patterns, before_[job].patterns, keeps_pace);
+    }
+    return slowed;
+  }
+
+ private:
+  static constexpr double max_slowdown = 0.02;
+  static constexpr std::size_t max_messages = 30'000;
+
+  const SwitchGraph& graph_;
+  const ForwardingTables& start_;
+  const SearchTask& task_;
+  std::vector<JobCompletion> before_;
+};
 
 // The usual tables, with the entries in force toward the jobs that they were made for.
 ForwardingTables without_ended_jobs(const Plan& plan, const std::vector<Job>& jobs,
@@ -131,7 +174,9 @@ JobRoutes search_job_routes(const Plan& plan, const std::vector<Job>& jobs,
                     last == nullptr ? plan.routing.order : last->order};
   const auto search = [&](std::vector<std::uint8_t> movable, bool afresh) {
     if (stop.stop_requested() || std::ranges::count(movable, 1) == 0) return;
-    auto found = search_routes(usual, routes, {demand, std::move(movable), afresh, in_force, stop});
+    SearchTask task{demand, std::move(movable), afresh, in_force, stop};
+    if (PaceCheck::suits(task)) task.slows = PaceCheck(plan.graph, routes.forwarding, task);
+    auto found = search_routes(usual, routes, task);
     if (found) routes = std::move(*found);
   };
   std::vector<std::uint8_t> is_new(jobs.size());

@@ -60,21 +60,31 @@ bool time_rings(const JobTraffic& traffic, const LinkPrices& prices, SenderTree&
   return is_slow;
 }
 
-std::vector<float> urgencies_of(const JobTraffic& traffic, const std::vector<JobTimes>& times) {
-  std::vector<float> urgencies(times.size(), 1);
-  float sum = 0;
+// A link is shared by flows, not by rates. While all can have their rate that is the same. Once
+// links are full, the many slow flows of a large job take more than the few fast ones of a small.
+std::vector<JobWeights> weights_of(const JobTraffic& traffic, const std::vector<JobTimes>& times) {
+  std::vector<JobWeights> weights(times.size());
   float receivers = 0;
+  float urgency = 0;
+  float flows = 0;
+  float flood_time = 0;
   for (const Communicator& communicator : traffic.communicators) {
     const auto size = static_cast<float>(communicator.receivers.size());
-    float& urgency = urgencies[communicator.job];
-    urgency = std::sqrt(size / (1 + times[communicator.job].collisions));
-    sum += size * urgency;
+    const JobTimes& time = times[communicator.job];
+    weights[communicator.job] = {std::sqrt(size / (1 + time.collisions)), size};
     receivers += size;
+    urgency += size * weights[communicator.job].urgency;
+    flows += size * size;
+    flood_time += size * time.by_slot[raw(Slot::AllToAll)];
   }
-  for (float& urgency : urgencies) {
-    urgency = std::clamp(urgency * receivers / sum, 1 / tuning::max_urgency, tuning::max_urgency);
+  const float fullness =
+      std::clamp(flood_time / receivers - tuning::full_flood_time, 0.0F, tuning::max_fullness);
+  for (JobWeights& job : weights) {
+    job.urgency =
+        std::clamp(job.urgency * receivers / urgency, 1 / tuning::max_urgency, tuning::max_urgency);
+    job.bulk = std::pow(job.bulk * receivers / flows, fullness);
   }
-  return urgencies;
+  return weights;
 }
 
 }  // namespace osmlash

@@ -25,7 +25,7 @@ std::vector<JobTimes> forecast(const JobTraffic& traffic, LinkPrices& prices, Se
 bool time_rings(const JobTraffic& traffic, const LinkPrices& prices, SenderTree& tree,
                 const Receiver& to, std::vector<JobTimes>& times);
 
-// How much each job minds a collision; about 1.
-std::vector<float> urgencies_of(const JobTraffic& traffic, const std::vector<JobTimes>& times);
+// By job; about 1.
+std::vector<JobWeights> weights_of(const JobTraffic& traffic, const std::vector<JobTimes>& times);
 
 }  // namespace osmlash

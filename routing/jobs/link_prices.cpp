@@ -36,7 +36,7 @@ float overload(float busy) {
 LinkPrices::LinkPrices(const JobTraffic& traffic)
     : words_(traffic.step_words),
       links_(traffic.slowness.size()),
-      urgencies_(traffic.job_sizes.size(), 1) {
+      weights_(traffic.job_sizes.size()) {
   for (const LinkId link : links_.ids()) {
     LinkState& state = links_[link];
     state.slowness = traffic.slowness[link];
@@ -48,18 +48,18 @@ LinkPrices::LinkPrices(const JobTraffic& traffic)
 
 void LinkPrices::add_load(const Bundle& bundle, LinkId link, float sign) {
   links_[link].load += sign * bundle.all_to_all();
-  add_urgency(bundle, link, sign);
+  add_weighted(bundle, link, sign);
   for (const unsigned slot : SlotsIn{bundle.sparse_slots}) {
     sparse_[slot][link].load += sign * bundle.rates[slot];
   }
 }
 
-void LinkPrices::set_urgencies(std::vector<float> by_job) {
-  urgencies_ = std::move(by_job);
-  for (LinkState& state : links_) state.urgent_load = 0;
+void LinkPrices::set_weights(std::vector<JobWeights> by_job) {
+  weights_ = std::move(by_job);
+  for (LinkState& state : links_) state.urgent_load = state.bulk = 0;
 }
 
-void LinkPrices::focus_on(const Communicator& communicator, float flood_time) {
+void LinkPrices::focus_on(const Communicator& communicator, float bulk_time) {
   for (const LinkId link : owned_) {
     links_[link].own = 0;
     links_[link].row = no_row;
@@ -67,9 +67,9 @@ void LinkPrices::focus_on(const Communicator& communicator, float flood_time) {
   owned_.clear();
   steps_.assign(std::max(communicator.words, 1U), 0);
   row_words_ = communicator.words;
-  urgency_ = urgencies_[communicator.job];
+  own_weights_ = weights_[communicator.job];
   flow_rate_ = communicator.flow_rate;
-  flood_scale_ = 1 / std::max(1.0F, tuning::flood_level * flood_time);
+  flood_scale_ = 1 / std::max(1.0F, tuning::flood_level * bulk_time);
 }
 
 void LinkPrices::add_own(const Bundle& bundle, LinkId link, float sign) {
@@ -104,7 +104,8 @@ float LinkPrices::own_collisions(const Bundle& bundle, LinkId link) const {
 void LinkPrices::price(const Bundle& bundle, std::span<const LinkId> links, float* costs) const {
   const float rate = bundle.all_to_all();
   const float scale = flood_scale_;
-  const float urgency = urgency_;
+  const float urgency = own_weights_.urgency;
+  const float bulk = rate * own_weights_.bulk;
   const float per_hop = tuning::hop_cost * bundle.weight;
   const float per_overlap = tuning::same_step_cost * urgency * flow_rate_;
   const auto words = words_.subspan(bundle.first_word, bundle.word_count);
@@ -112,7 +113,8 @@ void LinkPrices::price(const Bundle& bundle, std::span<const LinkId> links, floa
     const LinkState& state = links_[links[i]];
     const float before = state.load * state.slowness;
     const float added = rate * state.slowness;
-    const float flood = sixth_power((before + added) * scale) - sixth_power(before * scale);
+    const float flood = sixth_power((state.bulk + bulk) * state.slowness * scale) -
+                        sixth_power(state.bulk * state.slowness * scale);
     // Both jobs mind a collision. The urgent load includes the bundle's own communicator.
     const float others = positive_part(urgency * (state.load - 2 * state.own) + state.urgent_load);
     const float spare = positive_part(1 - before - added / 2);

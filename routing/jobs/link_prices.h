@@ -9,24 +9,33 @@
 
 namespace osmlash {
 
+struct JobWeights {
+  float urgency = 1;  // how much it minds a collision
+  float bulk = 1;     // how much its load counts in a flood
+};
+
 class LinkPrices {
  public:
   explicit LinkPrices(const JobTraffic& traffic);
 
   // `sign` is 1 or -1.
   void add_load(const Bundle& bundle, LinkId link, float sign);
-  // How much each job minds a collision. All bundles must then be passed to add_urgency.
-  void set_urgencies(std::vector<float> by_job);
-  void add_urgency(const Bundle& bundle, LinkId link, float sign) {
-    links_[link].urgent_load += sign * urgencies_[bundle.job] * bundle.all_to_all();
+  // By job. All bundles must then be passed to add_weighted.
+  void set_weights(std::vector<JobWeights> by_job);
+  void add_weighted(const Bundle& bundle, LinkId link, float sign) {
+    const JobWeights& weights = weights_[bundle.job];
+    links_[link].urgent_load += sign * weights.urgency * bundle.all_to_all();
+    links_[link].bulk += sign * weights.bulk * bundle.all_to_all();
   }
+  float bulk_time(LinkId link) const { return links_[link].bulk * links_[link].slowness; }
   // The time that the link takes for all its flows of that slot.
   float busy(unsigned slot, LinkId link) const {
     return (slot == 0 ? links_[link].load : sparse_[slot][link].load) * links_[link].slowness;
   }
 
   // Steps are followed for one communicator at a time, whose bundles are then added as its own.
-  void focus_on(const Communicator& communicator, float flood_time);
+  // `bulk_time` is the highest on its job's links.
+  void focus_on(const Communicator& communicator, float bulk_time);
   void add_own(const Bundle& bundle, LinkId link, float sign);
   // Expected in each step, with those that are on the link now.
   float own_collisions(const Bundle& bundle, LinkId link) const;
@@ -59,6 +68,7 @@ class LinkPrices {
     float own = 0;
     float slowness = 1;
     float urgent_load = 0;  // each job's load times its urgency
+    float bulk = 0;         // and times its bulk
     float ceiling = no_ceiling;
     std::uint32_t row = no_row;  // its first word in `steps_`
   };
@@ -75,8 +85,8 @@ class LinkPrices {
   IdVector<LinkId, LinkState> links_;
   std::array<IdVector<LinkId, SparseState>, slot_count> sparse_;  // empty for an unused slot
 
-  std::vector<float> urgencies_;  // by job
-  float urgency_ = 1;
+  std::vector<JobWeights> weights_;
+  JobWeights own_weights_;
   float flow_rate_ = 0;
   float flood_scale_ = 1;
   std::uint32_t row_words_ = 0;

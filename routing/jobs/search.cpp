@@ -28,6 +28,7 @@ class DemandSearch {
         moves_(usual, traffic_, prices_, gate_),
         protests_(task.movable.size(), 1) {
     for (const Communicator& communicator : traffic_.communicators) add_loads(communicator, 1);
+
     before_ = forecast(traffic_, prices_, viewer_);
   }
 
@@ -38,7 +39,7 @@ class DemandSearch {
     moves_.narrow_beam(
         static_cast<unsigned>(std::lerp(tuning::min_beam_links, tuning::max_beam_links, effort)));
     protect_running_jobs();
-    weigh(before_);
+    weigh(before_, slowed_by(before_));
     // Detours compete for room in the channel dependency graph, and rings have most to lose.
     if (gate_.is_open() && task_.afresh) route_rings_first();
     anneal(task_.afresh ? tuning::first_noise * effort : 0);
@@ -49,12 +50,12 @@ class DemandSearch {
       commit(fitter, forwarding);
       if (task_.stop.stop_requested()) break;
       const std::vector<JobTimes> after = forecast(traffic_, prices_, viewer_);
-      if (weigh(after)) {
-        const double gain = speed_of_movable(after) - speed_of_movable(before_);
-        if (gain < (task_.afresh ? tuning::min_gain : tuning::min_gain_of_routed)) break;
+      const double gain = speed_of_movable(after) - speed_of_movable(before_);
+      if (gain < (task_.afresh ? tuning::min_gain : tuning::min_gain_of_routed)) break;
+      const std::vector<bool> slowed = task_.slows ? task_.slows(forwarding) : slowed_by(after);
+      if (std::ranges::count(slowed, true) == 0)
         return LaidRoutes{std::move(forwarding), gate_.order()};
-      }
-      for (unsigned round = 0; round < 2; ++round) improve_all(round, 0);
+      make_way_for(slowed, after);
     }
     return std::nullopt;
   }
@@ -63,7 +64,7 @@ class DemandSearch {
   template <class Visit>
   void for_each_hop(const Communicator& communicator, Visit visit) {
     viewer_.for_each_hop(traffic_, communicator, [&](const Bundle& bundle, LinkId link) {
-      bookkeeping_ += tuning::work_per_hop;
+      ++bookkeeping_;
       visit(bundle, link);
     });
   }
@@ -77,7 +78,7 @@ class DemandSearch {
     for (Communicator* communicator : moving_) {
       if (task_.stop.stop_requested()) return;
       if (std::ranges::none_of(communicator->receivers, flag)) continue;
-      prices_.focus_on(*communicator, flood_times_[communicator->job]);
+      prices_.focus_on(*communicator, bulk_times_[communicator->job]);
       for_each_hop(*communicator,
                    [&](const Bundle& bundle, LinkId link) { prices_.add_own(bundle, link, 1); });
       for (Receiver& to : communicator->receivers) {
@@ -134,26 +135,41 @@ class DemandSearch {
     }
   }
 
-  // Adjusts the prices to these times. Returns whether all running jobs keep their pace.
-  bool weigh(const std::vector<JobTimes>& times) {
-    std::vector<float> urgencies = urgencies_of(traffic_, times);
-    bool all_keep_pace = true;
-    flood_times_.clear();
+  void make_way_for(const std::vector<bool>& slowed, const std::vector<JobTimes>& times) {
+    weigh(times, slowed);
+    for (unsigned round = 0; round < 4; ++round)
+      improve_all(round, round < 2 ? tuning::retry_noise : 0);
+    negotiate_rings(false);
+  }
+
+  std::vector<bool> slowed_by(const std::vector<JobTimes>& times) const {
+    std::vector<bool> slowed(times.size());
     for (std::size_t job = 0; job < times.size(); ++job) {
-      if (task_.movable[job] == 0 && !times[job].keeps_pace_of(before_[job])) {
-        protests_[job] *= tuning::protest_factor;
-        all_keep_pace = false;
-      }
-      urgencies[job] *= protests_[job];
-      flood_times_.push_back(times[job].by_slot[raw(Slot::AllToAll)]);
+      slowed[job] = task_.movable[job] == 0 && !times[job].keeps_pace_of(before_[job]);
     }
-    prices_.set_urgencies(std::move(urgencies));
+    return slowed;
+  }
+
+  // Adjusts the prices to these times.
+  void weigh(const std::vector<JobTimes>& times, const std::vector<bool>& slowed) {
+    std::vector<JobWeights> weights = weights_of(traffic_, times);
+    for (std::size_t job = 0; job < times.size(); ++job) {
+      if (slowed[job]) protests_[job] *= tuning::protest_factor;
+      weights[job].urgency *= protests_[job];
+    }
+    prices_.set_weights(std::move(weights));
     for (const Communicator& communicator : traffic_.communicators) {
       for_each_hop(communicator, [&](const Bundle& bundle, LinkId link) {
-        prices_.add_urgency(bundle, link, 1);
+        prices_.add_weighted(bundle, link, 1);
       });
     }
-    return all_keep_pace;
+    bulk_times_.assign(times.size(), 0);
+    for (const Communicator* communicator : moving_) {
+      float& time = bulk_times_[communicator->job];
+      for (const Receiver& to : communicator->receivers) {
+        for (const LinkId link : to.tree) time = std::max(time, prices_.bulk_time(link));
+      }
+    }
   }
 
   void improve(Receiver& to, unsigned round, float heat) {
@@ -183,7 +199,8 @@ class DemandSearch {
       if (progress > weighed_at + 1.0 / tuning::forecasts) {
         const std::vector<JobTimes> times = forecast(traffic_, prices_, viewer_);
         const auto is_done = [&](const Communicator* one) { return times[one->job].is_ideal(); };
-        if (weigh(times) && std::ranges::all_of(moving_, is_done)) return;
+        if (std::ranges::all_of(moving_, is_done)) return;
+        weigh(times, slowed_by(times));
         weighed_at = progress;
       }
       const double left = std::max(0.0, 1 - progress / tuning::noisy_share);
@@ -309,7 +326,8 @@ class DemandSearch {
   // By job.
   std::vector<JobTimes> before_;
   std::vector<float> protests_;
-  std::vector<float> flood_times_;
+
+  std::vector<float> bulk_times_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Routes for the whole demand of jobs: all-to-alls, rings, trees, pipelines and storage at once.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <stop_token>
 
@@ -23,6 +24,8 @@ struct SearchTask {
   // They ascend in the order of the start, and will in the result's, so there is a direct way.
   const ForwardingTables& in_force;
   std::stop_token stop{};
+  // By job, whether these tables slow it more than is allowed. Without it a forecast decides.
+  std::function<std::vector<bool>(const ForwardingTables&)> slows{};
 };
 
 // Changes only entries toward base LIDs that the movable jobs send to, and depends on nothing but

@@ -1,5 +1,4 @@
-// The constants that shape the jobs' routes. A cost of 1 is that of filling an idle link with
-// flooded all-to-all traffic.
+// The constants that shape the jobs' routes. Only the ratios of the costs matter.
 #pragma once
 
 #include <cstddef>
@@ -9,16 +8,19 @@ namespace osmlash::tuning {
 
 // For each collision that a step of a pairwise all-to-all can expect: with its own flows of that
 // step, and with other groups, of which each pays half.
-inline constexpr float same_step_cost = 16;
-
-inline constexpr float other_group_cost = 8;
+inline constexpr float same_step_cost = 18;
+inline constexpr float other_group_cost = 10;
 // A later job may fill what a link has left, so a job packs its flows and leaves whole links free.
-inline constexpr float spare_room_cost = 6;
+inline constexpr float spare_room_cost = 8;
 // A collision matters most to a job that has few for its size, within this factor of the mean.
 inline constexpr float max_urgency = 4;
 // How often in a search the costs are adjusted to each job's times.
 inline constexpr unsigned forecasts = 10;
-inline constexpr float flood_cost = 2;
+// A link costs this much times the sixth power of its flooded load.
+inline constexpr float flood_cost = 3.5F;
+// By as much as floods take longer than this, the jobs' flows count rather than their rates.
+inline constexpr float full_flood_time = 1.3F;
+inline constexpr float max_fullness = 0.8F;
 // Flooded loads count against this share of their job's highest, so that the highest matter most.
 inline constexpr float flood_level = 0.85F;
 // For overloading a link in a ring or a pipeline, where one flow sets the pace of all.
@@ -45,7 +47,6 @@ inline constexpr double noisy_share = 0.8;
 // Links priced by a search for every host, which takes under half a second. Fewer hosts get their
 // share of it.
 inline constexpr std::uint64_t search_work = 9'000'000;
-inline constexpr unsigned work_per_hop = 1;
 inline constexpr unsigned min_search_rounds = 2;
 inline constexpr unsigned max_search_rounds = 200;
 // Dependencies that no route makes any longer are dropped after this many rounds.
@@ -71,9 +72,11 @@ inline constexpr double min_gain_of_routed = 0.04;
 // for the estimate.
 inline constexpr float tolerated_slowdown = 1.01F;
 // Its collisions count this much more after each forecast that finds it slower than that.
-inline constexpr float protest_factor = 2;
+inline constexpr float protest_factor = 1.4F;
+// On the way to another try, after routes that slow one.
+inline constexpr float retry_noise = 10;
 inline constexpr float ceiling_cost = 100'000;
-inline constexpr unsigned guard_attempts = 6;
+inline constexpr unsigned guard_attempts = 12;
 
 // A larger all-to-all keeps the usual routes, which are in rank order, and only its ring and tree
 // are searched: its flows would take more memory than the tables.

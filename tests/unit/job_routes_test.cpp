@@ -1,69 +1,203 @@
-#include "tests/unit/plans.h"
+#include "engine/job_routes.h"
+
+#include <cstdlib>
+#include <set>
+
+#include "tests/unit/job_mix.h"
 
 namespace osmlash {
 namespace {
 
-// Four jobs, dealt over the hosts so that their rings cross the spines at every step.
-class JobRoutes : public testing::Test {
+using testing::IsEmpty;
+
+// The checker has passed the first routing that was tried, and the way to it.
+void expect_proved(const Plan& plan) {
+  EXPECT_THAT(errors_of(plan), IsEmpty());
+  EXPECT_TRUE(plan.diagnostics.rejections.empty());
+  EXPECT_EQ(plan.diagnostics.transition.hazard, std::nullopt);
+}
+
+std::unique_ptr<Plan> with_jobs(const Plan& before, const std::vector<Job>& jobs) {
+  PlanRequest request = before.request;
+  request.jobs = jobs;
+  auto plan = make_plan(before.fabric, request, &before);
+  expect_proved(*plan);
+  return plan;
+}
+
+void expect_moves_only_toward(const Job& job, const Plan& before, const Plan& after) {
+  const std::set<Guid> ports(job.rails.front().begin(), job.rails.front().end());
+  for (const Endpoint& end : after.graph.endpoints) {
+    for (const Lid lid : end.lids()) {
+      if (lid == end.base_lid && ports.contains(after.fabric.port(end.port).guid)) continue;
+      EXPECT_TRUE(before.tables.forwarding.agrees_on(lid, after.tables.forwarding));
+    }
+  }
+}
+
+std::size_t entries_through(const Plan& plan, PortRef end) {
+  std::size_t count = 0;
+  for (const PortRef side : {end, *plan.fabric.port(end).peer}) {
+    for (const Lid lid : IdRange<Lid>(0, plan.graph.lid_limit)) {
+      count += plan.tables.forwarding.at(plan.graph.switch_of[side.node], lid) == side.port ? 1 : 0;
+    }
+  }
+  return count;
+}
+
+// One without which all switches are still joined.
+PortRef spare_cable(const Plan& plan, Dice& dice) {
+  for (;;) {
+    const PortRef end = start_of(plan, static_cast<LinkId>(dice.below(plan.graph.links.size())));
+    Fabric cut = plan.fabric;
+    cut.disconnect(end);
+    if (std::ranges::count(distances_from(SwitchGraph(cut), SwitchId{0}), unreachable) == 0)
+      return end;
+  }
+}
+
+class JobsOnATree : public testing::Test {
  protected:
-  JobRoutes() {
-    const std::vector<Endpoint> hosts = hosts_by_name(base->fabric, base->graph);
-    for (std::size_t i = 0; i < 40; ++i) {
-      const Endpoint& host = hosts[i * 7 % hosts.size()];
-      groups[i / 10].front().push_back(host);
-      jobs[i / 10].rails.front().push_back(base->fabric.port(host.port).guid);
-    }
-  }
-
-  PlanRequest first_jobs(std::ptrdiff_t count) const {
-    return {.jobs = {jobs.begin(), jobs.begin() + count}};
-  }
-  double ring(const Plan& plan) const {
-    return measure_collectives(plan.graph, plan.tables.forwarding, groups).ring.share;
-  }
-  void expect_only_lids_of(std::size_t job, const Plan& before, const Plan& after) const {
-    for (const Lid lid : IdRange<Lid>(0, base->graph.lid_limit)) {
-      if (std::ranges::count(groups[job].front(), lid, &Endpoint::base_lid) > 0) continue;
-      EXPECT_TRUE(std::ranges::equal(before.tables.forwarding.toward(lid),
-                                     after.tables.forwarding.toward(lid)));
-    }
-  }
-
-  std::unique_ptr<Plan> base = routed("fattree3:6 hosts=3 tangle=1");
-  std::vector<JobGroups> groups{4, JobGroups(1)};
-  std::vector<Job> jobs{4, Job{{{}}}};
+  Dice dice{1};
+  std::unique_ptr<Plan> base = routed("fattree:6x6 hosts=6 tangle=1");
+  std::vector<Job> jobs = job_mix(*base, 3, dice);
 };
 
-TEST_F(JobRoutes, RingsStopColliding) {
-  const auto plan = make_plan(base->fabric, first_jobs(4), base.get());
-  EXPECT_LT(ring(*base), 0.6);
-  EXPECT_EQ(ring(*plan), 1);
-  EXPECT_EQ(plan->diagnostics.transition.hazard, std::nullopt);
-  EXPECT_TRUE(make_plan(base->fabric, {}, plan.get())->tables.forwarding ==
+TEST_F(JobsOnATree, AllPatternsGainAtOnce) {
+  const auto plan = with_jobs(*base, jobs);
+  EXPECT_LT(share_of(*base, jobs, Collective::Flood), 0.8);
+  for (const Collective pattern : {Collective::Flood, Collective::Ring, Collective::Tree}) {
+    EXPECT_GT(share_of(*plan, jobs, pattern), 0.95) << name_of(pattern);
+  }
+  EXPECT_GT(share_of(*plan, jobs, Collective::Pairwise),
+            1.15 * share_of(*base, jobs, Collective::Pairwise));
+  EXPECT_TRUE(with_jobs(*plan, {})->tables.forwarding == base->tables.forwarding);
+}
+
+TEST_F(JobsOnATree, AStoppedSearchLeavesTheTablesAlone) {
+  std::stop_source source;
+  source.request_stop();
+  EXPECT_TRUE(search_job_routes(*base, jobs, source.get_token()).forwarding ==
               base->tables.forwarding);
 }
 
-TEST_F(JobRoutes, AJobThatStartsOrEndsMovesOnlyItsOwnLids) {
-  const auto three = make_plan(base->fabric, first_jobs(3), base.get());
-  const auto four = make_plan(base->fabric, first_jobs(4), three.get());
-  EXPECT_GT(moved(*four), 0U);
-  expect_only_lids_of(3, *three, *four);
-  PlanRequest later = first_jobs(4);
-  later.jobs.erase(later.jobs.begin());
-  expect_only_lids_of(0, *four, *make_plan(base->fabric, later, four.get()));
+TEST_F(JobsOnATree, AFaultUnservesOnlyTheJobsThatItHits) {
+  const std::vector<Endpoint> hosts = hosts_by_name(base->fabric, base->graph);
+  const std::span all(hosts);
+  jobs = {job_on(base->fabric, all.subspan(0, 12)), job_on(base->fabric, all.subspan(15, 20))};
+  const auto plan = with_jobs(*base, jobs);
+  const SwitchId leaf = hosts[0].at;
+  Fabric cut = base->fabric;
+  cut.disconnect(
+      {base->graph.switches[leaf].node, plan->tables.forwarding.at(leaf, hosts[6].base_lid)});
+  const auto repaired = make_plan(cut, {}, plan.get());
+  repaired->request.jobs = jobs;
+  const ForwardingTables in_force =
+      carry_over(plan->graph, plan->tables.forwarding, repaired->graph);
+  EXPECT_TRUE(keep_job_routes(*repaired, plan.get(), &in_force).served == std::vector{jobs[1]});
 }
 
-TEST_F(JobRoutes, OutlastARestartAndFollowAFault) {
-  const auto plan = make_plan(base->fabric, first_jobs(4), base.get());
-  EXPECT_EQ(
-      moved(*updated(base->fabric, {.baseline = plan->baseline, .held = &plan->tables.forwarding},
-                     first_jobs(4))),
-      0U);
-  for (std::uint32_t link = 0; link < base->graph.links.size(); link += 19) {
-    const auto cut = without_cable(*plan, start_of(*plan, LinkId{link}), first_jobs(4));
-    EXPECT_THAT(errors_of(*cut), testing::IsEmpty());
-    EXPECT_EQ(cut->diagnostics.transition.hazard, std::nullopt);
-    EXPECT_GT(ring(*cut), ring(*base));
+TEST(JobSearch, StatedLayoutsRunAtFullRate) {
+  const auto base = routed("fattree:8x6 hosts=6 tangle=1");
+  std::vector<Endpoint> hosts = hosts_by_name(base->fabric, base->graph);
+  const Job storage = job_on(base->fabric, std::span(hosts).last(3));
+  hosts.resize(40);
+  Dice(2).shuffle(hosts);
+  std::vector<Job> jobs{job_on(base->fabric, hosts)};
+  jobs[0].layout = {.tensor = 2, .data = 4, .stages = 5, .experts = 2};
+  jobs[0].storage = storage.rails.front();
+  const auto plan = with_jobs(*base, jobs);
+  EXPECT_LT(share_of(*base, jobs, Collective::Pipeline), 0.6);
+  for (const Collective pattern :
+       {Collective::Ring, Collective::Tensor, Collective::Pipeline, Collective::Storage}) {
+    EXPECT_GT(share_of(*plan, jobs, pattern), 0.95) << name_of(pattern);
+  }
+}
+
+TEST(JobSearch, DetoursPassWhatTheOneShortestPathAllows) {
+  // Two neighbours, with three hosts each and one cable between them.
+  const auto base = routed("hyperx:4x4 hosts=3");
+  const std::vector<Endpoint> hosts = hosts_by_name(base->fabric, base->graph);
+  const std::vector<Job> jobs{job_on(base->fabric, std::span(hosts).first(6))};
+  EXPECT_LT(share_of(*base, jobs, Collective::Flood), 0.6);
+  EXPECT_GT(share_of(*with_jobs(*base, jobs), jobs, Collective::Flood), 0.95);
+}
+
+TEST(JobSearch, ASlowCableGetsItsShare) {
+  Fabric fabric = generate_fabric("fattree:2x4 hosts=6");
+  const SwitchGraph graph(fabric);
+  const std::vector<Endpoint> hosts = hosts_by_name(fabric, graph);
+  const Link& slow = graph.links[LinkId{graph.switches[hosts[0].at].first_link}];
+  fabric.port({graph.switches[slow.from].node, slow.from_port}).mbps /= 2;
+  fabric.port({graph.switches[slow.to].node, slow.to_port}).mbps /= 2;
+  std::vector<Endpoint> ranks(hosts.begin(), hosts.begin() + 11);
+  const std::vector<Job> jobs{job_on(fabric, ranks)};
+  // Each way, 30 flows of a tenth cross 3.5 cables. Whole receivers make 5 or 6 of them.
+  const auto plan = with_jobs(*make_plan(fabric, {}), jobs);
+  EXPECT_GT(share_of(*plan, jobs, Collective::Flood), 0.8);
+  EXPECT_GT(share_of(*plan, jobs, Collective::Ring), 0.99);
+}
+
+TEST(JobSearch, TheRestTakeWhatAnEndedJobHasLeft) {
+  const auto base = routed("fattree:2x3 hosts=6");
+  const std::vector<Endpoint> hosts = hosts_by_name(base->fabric, base->graph);
+  // Two rings that each need all three cables.
+  std::vector<Endpoint> first;
+  std::vector<Endpoint> second;
+  for (std::size_t i = 0; i < 6; ++i) {
+    (i < 3 ? first : second).insert((i < 3 ? first : second).end(), {hosts[i], hosts[6 + i]});
+  }
+  const std::vector<Job> jobs{job_on(base->fabric, first), job_on(base->fabric, second)};
+  const auto alone = with_jobs(*with_jobs(*base, jobs), {jobs[1]});
+  EXPECT_GT(share_of(*alone, {jobs[1]}, Collective::Ring), 0.99);
+  EXPECT_GT(share_of(*alone, {jobs[1]}, Collective::Flood), 0.99);
+}
+
+// OSMLASH_JOB_MIXES sets how many are tried.
+TEST(JobSearch, KeepsItsPromisesOnAnyFabric) {
+  const std::vector<std::pair<std::string, PlanRequest>> kinds{
+      {"fattree3:4 hosts=2 cut=4 lmc=1 aggregation=1", {}},
+      {"torus:4x4 hosts=1", {.max_vls = 1}},
+      {"dragonfly:3x1 hosts=2", {}},
+      {"random:14x3 hosts=1", path_sl},
+      {"fattree:5x2 hosts=4 trunk=2 cut=10", {}},
+      {"ring:9 hosts=2 trunk=2", path_sl},
+      {"hyperx:3x3 hosts=2 cut=5", {}}};
+  const char* wanted = std::getenv("OSMLASH_JOB_MIXES");
+  const std::size_t count = wanted != nullptr ? std::stoul(wanted) : kinds.size();
+  for (std::size_t seed = 0; seed < count; ++seed) {
+    auto [shape, request] = kinds[seed % kinds.size()];
+    shape += " tangle=1 seed=" + std::to_string(seed + 1);
+    SCOPED_TRACE(shape);
+    Dice dice(seed);
+    const auto base = routed(shape, request);
+    const std::vector<Job> jobs = job_mix(*base, 3, dice);
+    const auto running = with_jobs(*base, {jobs.begin(), jobs.end() - 1});
+    const auto all = with_jobs(*running, jobs);
+    expect_moves_only_toward(jobs.back(), *running, *all);
+    const Completions before = completion_of(*running, jobs);
+    const Completions after = completion_of(*all, jobs);
+    for (std::size_t job = 0; job + 1 < jobs.size(); ++job) {
+      for (const Completion& was : before.jobs[job].patterns) {
+        EXPECT_GE(after.jobs[job].find(was.pattern)->share, 0.98 * was.share)
+            << name_of(was.pattern);
+      }
+    }
+    EXPECT_TRUE(search_job_routes(*running, jobs).forwarding == all->tables.forwarding);
+    EXPECT_TRUE(with_jobs(*all, {})->tables.forwarding == base->tables.forwarding);
+
+    const auto restarted = make_plan(base->fabric, request, base.get());
+    restarted->request.jobs = jobs;
+    EXPECT_TRUE(keep_job_routes(*restarted, nullptr, &all->tables.forwarding).forwarding ==
+                all->tables.forwarding);
+
+    request.jobs = jobs;
+    const PortRef cable = spare_cable(*base, dice);
+    expect_proved(*without_cable(*all, cable, request));
+    request.avoided = {cable};
+    const auto drained = make_plan(base->fabric, request, all.get());
+    expect_proved(*drained);
+    EXPECT_EQ(entries_through(*drained, cable), 0U);
   }
 }
 
