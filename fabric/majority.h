@@ -12,7 +12,7 @@ std::optional<T> majority_of(std::vector<T> values) {
   if (values.empty()) return std::nullopt;
   std::ranges::sort(values);
   const T middle = values[values.size() / 2];
-  if (2 * std::ranges::equal_range(values, middle).size() <= values.size()) return std::nullopt;
+  if (2 * std::ranges::count(values, middle) <= std::ssize(values)) return std::nullopt;
   return middle;
 }
 

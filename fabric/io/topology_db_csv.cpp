@@ -100,13 +100,21 @@ class DatabaseReader {
     if (found == header_.end() || index >= fields_.size()) return std::nullopt;
     return fields_[index];
   }
-  // None for "N/A".
+  // None where ibdiagnet could not tell.
   std::optional<std::uint64_t> number(const char* column) const {
-    Scanner field(text(column).value_or(""));
-    const auto value = field.number();
-    return field.rest().empty() ? value : std::nullopt;
+    const std::string_view cell = text(column).value_or("");
+    if (cell.empty() || cell == "N/A" || cell == "-1") return std::nullopt;
+    Scanner digits(cell);
+    const auto value = digits.number();
+    if (value && digits.rest().empty()) return value;
+    throw lines_.error(fmt::format("{} is \"{}\", which is no whole number", column, cell));
   }
   std::uint64_t required(const char* column, std::uint64_t highest = UINT64_MAX) const {
+    if (!text(column)) {
+      throw lines_.error(fmt::format(
+          "this row of {} has no column {}; is it cut short, or not separated by commas?", section_,
+          column));
+    }
     return lines_.expect(number(column), column, highest);
   }
 
@@ -143,8 +151,9 @@ class DatabaseReader {
       listed.lid = unicast_lid_or_none(required("LID"));
       listed.lmc = static_cast<std::uint8_t>(lines_.expect(number("LMC").value_or(0), "LMC", 7));
     }
-    listed.width = width_of_mask(number("LinkWidthActv").value_or(0) & 31U);
-    set_lane_speed(listed, lane_speed_of_db_code(number("LinkSpeedActv").value_or(0)));
+    const auto width = number("LinkWidthActv");
+    listed.width = width_of_mask(width.value_or(0) & 31U);
+    if (width) set_lane_speed(listed, lane_speed_of_db_code(number("LinkSpeedActv").value_or(0)));
     if (const std::uint64_t code = number("OpVLs").value_or(0); code != 0) {
       listed.data_vls = data_vls_of_code(code);
     }

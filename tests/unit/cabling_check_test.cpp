@@ -94,6 +94,18 @@ TEST(CablingCheck, FindsNothingInAHealthyFabricOfAnyShape) {
   }
 }
 
+TEST(CablingCheck, FindsOnlyMissingUplinksWhereCablesAreOnlyMissing) {
+  for (const std::string shape : {"fattree:8x4", "fattree3:8", "dragonflyplus:5x4", "torus:4x4"}) {
+    for (const char* damage : {" cut=5", " cut=20", " cut=40", " dead=3"}) {
+      for (const char* seed : {" seed=1", " seed=2", " seed=3"}) {
+        EXPECT_THAT(Recabled(shape + damage + seed).said(),
+                    testing::Each(StartsWith("fewer_uplinks")))
+            << shape << damage << seed;
+      }
+    }
+  }
+}
+
 TEST(CablingCheck, TakesNeitherAnEmptyPodNorAHostOnASpineForAFault) {
   Recabled tree("fattree3:6");
   for (const char* leaf : {"switch0", "switch1", "switch2", "switch3"}) {

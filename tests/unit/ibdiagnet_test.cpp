@@ -154,6 +154,10 @@ TEST(Ibdiagnet, RefusesADatabaseThatIsCutShortOrContradictsItself) {
   database.insert(database.find("END_LINKS"), "0x10,1,0x20,4\n");
   folder.expect_refusal("cables one of these ports elsewhere");
   folder = {};
+  std::string& mangled = folder.files["ibdiagnet2.db_csv"];
+  mangled.replace(mangled.find("16777216"), 8, "1.68E+07");
+  folder.expect_refusal("LinkSpeedActv is \"1.68E+07\", which is no whole number");
+  folder = {};
   folder.files.erase("ibdiagnet2.fdbs");
   folder.expect_refusal("run ibdiagnet with -r");
 }
