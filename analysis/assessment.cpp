@@ -81,6 +81,7 @@ Assessment::Assessment(const RoutingDumps& dumps, Clients clients, unsigned thre
                        const Workload& workload)
     : Assessment(dumps.fabric, dumps.graph, dumps.tables, threads, workload) {
   path_sls_known = dumps.has_path_sls;
+  has_unjudged_routes = dumps.adaptive_switches > 0 || dumps.has_private_tables;
   not_checked = dumps.not_checked;
   run_checks(clients != Clients::PathSl, dumps.has_multicast, threads);
   only_spines_unrouted = loses_only_spine_routes();

@@ -63,6 +63,7 @@ struct Assessment {
   // The one fault is that switches without hosts lack routes to each other, as under ftree.
   bool only_spines_unrouted = false;
   bool path_sls_known = true;
+  bool has_unjudged_routes = false;  // adaptive ones, or further forwarding tables
   std::vector<std::string> not_checked;
 
   bool sound() const;

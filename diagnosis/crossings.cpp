@@ -18,8 +18,13 @@ PortRef sender_of(const Fabric& fabric, const SwitchGraph& graph, Wire wire) {
 
 Crossings::Crossings(const Fabric& fabric, const SwitchGraph& graph,
                      const ForwardingTables& forwarding, std::span<const Job> jobs)
-    : fabric_(fabric), graph_(graph) {
-  if (!jobs.empty()) wires_ = wires_of_jobs(graph, forwarding, demand_of(fabric, graph, jobs));
+    : fabric_(fabric), graph_(graph), crossings_(graph.switches.size()) {
+  if (jobs.empty()) return;
+  wires_ = wires_of_jobs(graph, forwarding, demand_of(fabric, graph, jobs));
+  for (std::size_t job = 0; job < wires_.size(); ++job) {
+    for (const Wire wire : wires_[job]) crossings_[wire.at].emplace_back(wire, job);
+  }
+  for (std::vector<Crossing>& at_switch : crossings_) std::ranges::sort(at_switch);
 }
 
 std::vector<std::size_t> Crossings::jobs_across(PortRef end) const {
@@ -35,8 +40,9 @@ std::vector<std::size_t> Crossings::jobs_across(PortRef end) const {
 
 std::vector<std::size_t> Crossings::jobs_on(Wire wire) const {
   std::vector<std::size_t> jobs;
-  for (std::size_t job = 0; job < wires_.size(); ++job) {
-    if (std::binary_search(wires_[job].begin(), wires_[job].end(), wire)) jobs.push_back(job);
+  for (const Crossing& one :
+       std::ranges::equal_range(crossings_[wire.at], wire, {}, &Crossing::first)) {
+    jobs.push_back(one.second);
   }
   return jobs;
 }

@@ -28,7 +28,9 @@ class Crossings {
  private:
   const Fabric& fabric_;
   const SwitchGraph& graph_;
-  std::vector<std::vector<Wire>> wires_;  // by job
+  using Crossing = std::pair<Wire, std::size_t>;
+  IdVector<SwitchId, std::vector<Crossing>> crossings_;  // sorted
+  std::vector<std::vector<Wire>> wires_;                 // by job
 };
 
 }  // namespace osmlash

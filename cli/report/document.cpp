@@ -34,6 +34,7 @@ Cell result_of(const TrafficCheck& check, const Assessment& routing, std::size_t
     const bool is_bad = check.required || routing.cut_off_pairs > 0;
     return {fmt::to_string(fmt::join(faults, ", ")), is_bad ? Tone::Bad : Tone::Warning};
   }
+  if (routing.has_unjudged_routes) return {"static routes sound", Tone::Warning};
   if (lost_hosts == 0) return {"sound", Tone::Good};
   return {"sound without " + counted(lost_hosts, "host", "hosts"), Tone::Warning};
 }

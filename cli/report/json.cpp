@@ -162,6 +162,7 @@ Json routing_json(const Assessment& routing) {
             {"ports_without_lid", list_of(routing.unaddressed, port)},
             {"path_sls_known", routing.path_sls_known},
             {"not_checked", routing.not_checked},
+            {"has_unjudged_routes", routing.has_unjudged_routes},
             {"only_spines_unrouted", routing.only_spines_unrouted},
             {"warnings", routing.warnings}};
   for (const TrafficCheck& check : routing.checks) {

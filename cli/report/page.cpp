@@ -25,9 +25,9 @@ constexpr std::string_view skeleton = R"(<!DOCTYPE html>
 <body>
 <header class="{tone}"><h1>{subject}{verdict}</h1>{summary}</header>
 <div class="overview">{lead}</div>
-<div class="overview">{overview}</div>
 <div class="jobs">{jobs}</div>
-{drawings}{plots}{details}<footer>osmlash {command}, version {version}</footer>
+{drawings}<div class="overview">{overview}</div>
+{plots}{details}<footer>osmlash {command}, version {version}</footer>
 <script>{script}</script>
 </body>
 </html>

@@ -70,7 +70,8 @@ std::vector<std::string> consequences_of(const Report& report, const Change& cha
 
 Tone tone_of(const Assessment& routing) {
   if (!routing.sound()) return routing.only_spines_unrouted ? Tone::Warning : Tone::Bad;
-  const bool is_clean = routing.first_with_loop() == nullptr && routing.warnings.empty();
+  const bool is_clean = routing.first_with_loop() == nullptr && routing.warnings.empty() &&
+                        !routing.has_unjudged_routes;
   return is_clean ? Tone::Good : Tone::Warning;
 }
 
