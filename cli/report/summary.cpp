@@ -62,9 +62,8 @@ std::vector<std::string> consequences_of(const Report& report, const Change& cha
     return {fmt::format("At the switch-over, the plugin replaces these tables, which {}.{}",
                         changes_of(change), speeds)};
   }
-  return {fmt::format("At the switch-over, the plugin keeps these tables: no route between hosts "
-                      "moves{}.",
-                      report.ours->has_jobs() ? " but those of the jobs that it is told" : ""),
+  return {fmt::format("At the switch-over, the plugin keeps the routes between hosts{}.",
+                      report.ours->has_jobs() ? ", except those that it moves for the jobs" : ""),
           fmt::format("A rebalance, when you ask for it, {}.{}", changes_of(change), speeds)};
 }
 

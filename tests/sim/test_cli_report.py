@@ -6,6 +6,7 @@ import pytest
 
 from command import generate, report, run
 from simulator import Topology
+from test_site_inputs import as_ibdiagnet
 
 TREE = "fattree:4x2 hosts=4"  # switch4 and switch5 are the spines, at ports 5 and 6 of each leaf
 
@@ -90,7 +91,7 @@ def test_a_cable_that_splits_the_fabric_is_a_loss(tmp_path: Path) -> None:
 
 def test_compare_tells_the_switch_over_from_a_rebalance(tmp_path: Path) -> None:
     text = run("compare", tables_of(tmp_path, generate(tmp_path, TREE))).stdout
-    assert "At the switch-over, the plugin keeps these tables: no route" in text
+    assert "At the switch-over, the plugin keeps the routes between hosts." in text
     assert "A rebalance, when you ask for it, changes 0.00%" in text
 
 
@@ -126,3 +127,13 @@ def test_verify_checks_the_cabling_and_the_plan(tmp_path: Path) -> None:
     assert "switch2" in section(text, "Cabling")
     assert "switch2" in section(text, "Differences from the plan")
     assert report("verify", tables_of(tmp_path, fabric), "--plan", fabric)["sound"]
+
+
+def test_adaptive_routing_is_never_plainly_sound(tmp_path: Path) -> None:
+    folder = as_ibdiagnet(tables_of(tmp_path, generate(tmp_path, TREE)), tmp_path / "ibdiagnet2")
+    (folder / "ibdiagnet2.log").write_text("Adaptive Routing is enabled on 6 switches\n")
+    assert report("verify", folder)["routing"]["has_unjudged_routes"]
+    text = run("verify", folder, "--html", tmp_path / "page.html").stdout
+    assert text.startswith("Sound as far as checked") and "Adaptive" in section(text, "Not checked")
+    assert "static routes sound" in section(text, "Checks")
+    assert '<header class="warning">' in (tmp_path / "page.html").read_text()
