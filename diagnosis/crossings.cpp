@@ -40,10 +40,9 @@ std::vector<std::size_t> Crossings::jobs_across(PortRef end) const {
 
 std::vector<std::size_t> Crossings::jobs_on(Wire wire) const {
   std::vector<std::size_t> jobs;
-  for (const Crossing& one :
-       std::ranges::equal_range(crossings_[wire.at], wire, {}, &Crossing::first)) {
-    jobs.push_back(one.second);
-  }
+  const std::vector<Crossing>& all = crossings_[wire.at];
+  auto one = std::ranges::lower_bound(all, wire, {}, &Crossing::first);
+  for (; one != all.end() && one->first == wire; ++one) jobs.push_back(one->second);
   return jobs;
 }
 
