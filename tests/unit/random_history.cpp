@@ -67,6 +67,17 @@ void RandomHistory::change_faults() {
   }
 }
 
+// No job, or up to three that share out the hosts.
+void RandomHistory::change_jobs() {
+  request_.jobs.assign(below(4), Job{std::vector<std::vector<Guid>>(1)});
+  for (const Endpoint& end : plan->graph.endpoints) {
+    const unsigned job = below(request_.jobs.size() + 1);
+    if (end.is_host() && job < request_.jobs.size())
+      request_.jobs[job].rails[0].push_back(plan->fabric.port(end.port).guid);
+  }
+  std::erase_if(request_.jobs, [](const Job& job) { return job.rails[0].size() < 2; });
+}
+
 Fabric RandomHistory::present() const {
   Fabric fabric = whole_;
   for (const PortRef end : cut_) fabric.disconnect(end);
@@ -78,7 +89,8 @@ void RandomHistory::advance() {
   const unsigned event = below(20);
   is_routed_anew = event < 3;
   if (event == 0) choose_options();
-  if (event > 3) change_faults();
+  if (event > 3 && event < 7) change_jobs();
+  if (event >= 7) change_faults();
   const Fabric fabric = present();
   request_.avoided.clear();
   if (const PortRef end = any_cable(); event == 3 && fabric.port(end).peer) {

@@ -27,6 +27,7 @@ class RandomHistory {
   void choose_options();
   PortRef any_cable();
   void change_faults();
+  void change_jobs();
   Fabric present() const;
 
   std::mt19937_64 random_;

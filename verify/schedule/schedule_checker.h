@@ -26,6 +26,7 @@ struct ScheduleVerdict {
 };
 
 // Each pair sends on its path SL, and where all pairs have one SL, hosts send on every other too.
+// Where there are several groups of SLs, group 0 is the LIDs that nobody talks to.
 // A packet's dependencies count even if it is discarded later. A switch with unknown SL2VL tables
 // may hold any. One with unknown forwarding counts as blank until it is written, so the packets
 // that it forwards before that are left out. Only LIDs of endpoints count, and drops are left to
