@@ -47,13 +47,6 @@ def manager_node(topology: str) -> str:
     raise LabError("the fabric has no switch, and no host with a cable in port 1")
 
 
-def servers(topology: str) -> list[str]:
-    """The first words of the hosts' descriptions."""
-    names = re.findall(r'^Ca\s.*# "(.*)"', topology, re.M)
-    return sorted({name.split()[0] for name in names
-                   if name.strip() and "Aggregation Node" not in name})
-
-
 def tree_options(topology: str, folder: Path) -> list[str]:
     """Writes the roots and compute-node files that ftree and updn need on an imperfect tree, and
     gives the options that name them. The roots are the switches farthest from any host."""

@@ -1,7 +1,8 @@
 """Routes a fabric with one engine, pulls a cable, and collects the probe's figures."""
 import json
-import random
+import shutil
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +17,6 @@ OURS = "osmlash"
 ENGINES = {OURS: "-R lash", "lash": "-R lash -Q", "dfsssp": "-R dfsssp -Q",
            "nue": "-R nue -Q --nue_max_num_vls 8", "minhop": "-R minhop",
            "ftree": "-R ftree", "updn": "-R updn"}
-JOB_SIZE = 64
 NEED_TREE_FILES = ("ftree", "updn")
 
 
@@ -43,14 +43,18 @@ class Sweep:
     # From the start of routing to the last acknowledged forwarding block; not in the first sweep.
     seconds_until_written: float | None = None
 
+    @property
+    def loops(self) -> str:
+        kinds = {"hosts": self.loop_hosts, "all": self.loop_all and not self.loop_hosts,
+                 "SL 0": self.loop_sl0}
+        return ", ".join(kind for kind, found in kinds.items() if found) or "none"
+
 
 @dataclass
 class Trial:
     first: Sweep | None = None
     repaired: Sweep | None = None  # after the cable failed
     rebalanced: Sweep | None = None  # a full routing without that cable; ours only
-    first_seconds: float = 0  # by the plugin's own clock
-    job_share: float | None = None  # a new job's routing time over the first routing's; ours only
     failure: str = ""  # why the figures end early
     log: str = ""  # up to the rebalance
 
@@ -65,18 +69,6 @@ def _sweep_after(manager: OpenSm, seen: int) -> Sweep:
     return _sweeps(manager)[seen]
 
 
-def _routing_seconds(manager: OpenSm) -> float:
-    manager.settle()
-    status = json.loads((manager.folder / "osmlash-status.json").read_text())
-    return float(status["routing"]["seconds"])
-
-
-def _start_job(manager: OpenSm, topology: str, jobs: Path) -> None:
-    servers = fabrics.servers(topology)
-    jobs.write_text(" ".join(random.Random(1).sample(servers, min(JOB_SIZE, len(servers)))) + "\n")
-    manager.hangup()
-
-
 def _follow(trial: Trial, engine: str, sim: Ibsim, manager: OpenSm, cable: str | None) -> None:
     first = _sweep_after(manager, 0)
     if first.engine not in (*ENGINES[engine].split(), "none"):
@@ -85,8 +77,6 @@ def _follow(trial: Trial, engine: str, sim: Ibsim, manager: OpenSm, cable: str |
     if engine == OURS and first.switches and not manager.lines("osmlash: routed"):
         raise LabError("the plugin did not route:\n" + "\n".join(manager.lines("osmlash")))
     trial.first = first
-    if engine == OURS and first.switches:
-        trial.first_seconds = _routing_seconds(manager)
     if cable is None:
         return
     manager.settle()
@@ -108,8 +98,9 @@ def _follow(trial: Trial, engine: str, sim: Ibsim, manager: OpenSm, cable: str |
 
 
 def run_trial(topology: str, engine: str, build: Build, timeout: float, cable: str | None,
-              options: str = "", conf: tuple[str, ...] = (), with_job: bool = False) -> Trial:
-    """`timeout` is for each sweep, the probe's own work included."""
+              options: str = "", conf: tuple[str, ...] = (), dumps: Sequence[Path] = ()) -> Trial:
+    """`timeout` is for each sweep, the probe's own work included. `dumps` get copies of OpenSM's
+    files of their names; writing those slows it down."""
     trial = Trial()
     plugins = [OURS, "osmlash_probe"] if engine == OURS else ["osmlash_probe"]
     with (tempfile.TemporaryDirectory(prefix="osmlash-") as folder,
@@ -117,19 +108,16 @@ def run_trial(topology: str, engine: str, build: Build, timeout: float, cable: s
         args = ENGINES[engine].split()
         if engine in NEED_TREE_FILES:
             args += fabrics.tree_options(topology, Path(folder))
-        jobs = Path(folder) / "jobs"
-        if with_job:
-            jobs.touch()
-            options += f" osmlash.jobs={jobs}"
+        if dumps:
+            args += ["-D", "0x43"]
         manager = sim.start(Settings(args, conf, plugins, options,
                                      host=fabrics.manager_node(topology)))
         manager.process.timeout = timeout
         try:
             _follow(trial, engine, sim, manager, cable)
-            if with_job and trial.rebalanced:
+            for copy in dumps if trial.first else ():
                 manager.settle()
-                _start_job(manager, topology, jobs)
-                trial.job_share = _routing_seconds(manager) / trial.first_seconds
+                shutil.copy(manager.folder / copy.name, copy)
         except TimedOut:
             trial.failure = f"over {timeout:g} s"
         except LabError:

@@ -40,7 +40,7 @@ def test_the_demo_names_what_is_wrong_with_its_input(tmp_path: Path) -> None:
 
 
 def test_the_benchmark_has_a_row_for_each_engine() -> None:
-    result = run("bench", "fattree:6x3 hosts=3 cut=5 aggregation=1")
+    result = run("bench", "fattree:6x3 hosts=3 cut=5 aggregation=1", "--only", "sweeps")
     assert result.returncode == 0, result.stderr
     table = rows(result.stdout, "fattree")
     engines = ["osmlash", "lash", "dfsssp", "nue", "minhop", "ftree", "updn"]
@@ -51,6 +51,18 @@ def test_the_benchmark_has_a_row_for_each_engine() -> None:
     assert all(float(row[1]) <= float(row[2]) for row in table[len(engines):])
 
 
+def test_the_benchmark_has_simgrid_judge_a_mix_of_jobs() -> None:
+    result = run("bench", "fattree:8x4 hosts=4 tangle=1", "-e", "osmlash", "-e", "minhop",
+                 "--mixes", "1", "--only", "completion", "--only", "updates")
+    assert result.returncode == 0, result.stderr
+    ours, minhop, _, _, updates = rows(result.stdout, "fattree")
+    assert [ours[0], minhop[0]] == ["osmlash", "minhop"]
+    assert all(float(a) >= float(b) > 0 for a, b in zip(ours[1:4], minhop[1:4]))
+    assert float(ours[1]) > float(minhop[1]) and ours[3] == "1.00"
+    assert all(float(row[5].rstrip("%")) < 10 for row in (ours, minhop))
+    assert all(float(cell.split()[0]) >= 0 for cell in updates)
+
+
 def test_the_benchmark_reports_a_fallback() -> None:
-    result = run("bench", "ring:8", "-e", "lash", "--conf", "lash_start_vl 7")
+    result = run("bench", "ring:8", "-e", "lash", "--conf", "lash_start_vl 7", "--only", "sweeps")
     assert rows(result.stdout, "ring")[0][:2] == ["lash", "fell back to minhop"]
