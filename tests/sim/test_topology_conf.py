@@ -75,8 +75,8 @@ def test_names_stay_text_and_slurms_own_spelling_wins(tmp_path: Path) -> None:
     done = run("topology", "-", "--nodes", "node[0-3]\nlogin", stdin=text)
     assert done.stdout.splitlines()[1:] == ["SwitchName=switch0 Nodes=node[2,0,3]"]
     assert 'no such server: "node1" and 1 more' in done.stderr
-    for wrong in (["-", "--nodes", "n[1-"], ["-", "--nodes", "login"], []):
-        done = run("topology", *wrong, stdin=text)
+    for wrong in ("- --nodes n[1-", "- --nodes login", ""):
+        done = run("topology", *wrong.split(), stdin=text)
         assert (done.returncode, done.stdout) == (2, "")
 
 

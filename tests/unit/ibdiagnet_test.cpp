@@ -240,7 +240,7 @@ TEST(Ibdiagnet, PathSlsAndSl2VlTablesComeBackAsTheyWereWritten) {
 
 TEST(TextStream, GivesTheSameLinesAsTheWholeTextWhereverItsBlocksEnd) {
   for (const std::string line_end : {"\n", "\r\n", "\r"}) {
-    std::string text = std::string(65'535, 'x') + line_end + std::string(150'000, 'y') + line_end;
+    std::string text = fmt::format("{0:x<65535}{1}{0:y<150000}{1}", "", line_end);
     for (std::size_t i = 0; text.size() < 400'000; ++i)
       text += std::string(i % 700, 'z') + line_end;
     text += "last";
