@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +12,8 @@
 #include <memory>
 #include <stdexcept>
 #include <system_error>
+
+#include "base/descriptor.h"
 
 namespace osmlash {
 namespace {
@@ -22,6 +25,18 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 
 std::system_error failure(std::string_view action, const std::filesystem::path& path, int code) {
   return {code, std::generic_category(), fmt::format("cannot {} {}", action, path.string())};
+}
+
+// A writer locks its draft, so one without a lock is that of a writer that was killed.
+void remove_abandoned_drafts(const std::filesystem::path& stem) {
+  std::error_code ignored;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(absolute(stem).parent_path(), ignored)) {
+    if (!entry.path().filename().string().starts_with(stem.filename().string())) continue;
+    const Descriptor draft(
+        open(entry.path().c_str(), O_RDWR | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC));
+    if (flock(draft.get(), LOCK_EX | LOCK_NB) == 0) unlink(entry.path().c_str());
+  }
 }
 
 }  // namespace
@@ -51,9 +66,12 @@ std::string read_file(const std::filesystem::path& path, std::size_t max_bytes) 
 
 void write_file_atomically(const std::filesystem::path& path, std::string_view content) {
   // An unguessable name, because root may be writing into a folder that others can write to.
-  std::string draft = path.string() + ".XXXXXX";
+  const std::string stem = path.string() + ".draft-";
+  remove_abandoned_drafts(stem);
+  std::string draft = stem + "XXXXXX";
   const int descriptor = mkostemp(draft.data(), O_CLOEXEC);
   if (descriptor < 0) throw failure("write", path, errno);
+  flock(descriptor, LOCK_EX | LOCK_NB);
   struct stat old {};
   const mode_t mode = stat(path.c_str(), &old) == 0 ? old.st_mode & 0777 : 0644;
   const File file(fdopen(descriptor, "wb"));

@@ -25,7 +25,8 @@ inline constexpr double reroute_growth = 0.5;
 inline constexpr double boot_growth = 0.1;
 inline constexpr double boot_wave_growth = 0.005;
 inline constexpr std::chrono::seconds boot_window{900};
-inline constexpr double stale_baseline_moves = 0.1;
+inline constexpr std::size_t few_batches_on_trees = 8;
+inline constexpr std::size_t few_batches = 32;
 inline constexpr std::size_t table_writes_at_once = 8;
 inline constexpr std::size_t max_waiting_packets = 20'000;
 inline constexpr unsigned table_send_attempts = 3;
@@ -55,6 +56,10 @@ inline constexpr std::chrono::seconds default_flap_hold{300};
 inline constexpr std::chrono::seconds max_flap_hold{86'400};
 inline constexpr unsigned max_flap_doublings = 6;
 inline constexpr unsigned flap_memory_holds = 12;
+inline constexpr double max_held_share = 0.25;
+inline constexpr double max_drain_loss = 0.5;
+inline constexpr unsigned max_plans_per_sweep = 6;
+inline constexpr std::size_t max_control_callers = 32;
 inline constexpr std::size_t max_conf_bytes = std::size_t{1} << 20;
 inline constexpr std::size_t max_message_bytes = std::size_t{16} << 20;
 inline constexpr std::chrono::seconds request_timeout{5};
@@ -124,12 +129,13 @@ inline constexpr std::array all{
           "the same for hosts while it is booting; any new cable is then enough"),
     Entry("boot_window", boot_window.count(),
           "seconds after the start, or the last such wave, at which a boot is over"),
-    Entry("stale_baseline_moves", stale_baseline_moves,
-          "the switches' tables are adopted if a stored baseline would move more than this share"),
+    Entry("few_batches_on_trees", few_batches_on_trees,
+          "a rebalance of a fat tree that needs more batches keeps the escape tree in force"),
+    Entry("few_batches", few_batches, "the same on any other cabling"),
     Entry("table_writes_at_once", table_writes_at_once,
           "tables that the plugin has on the way to one device"),
     Entry("max_waiting_packets", max_waiting_packets,
-          "SL2VL writes or forwarding table reads that the plugin prepares at once"),
+          "writes or reads of tables that the plugin prepares at once"),
     Entry("table_send_attempts", table_send_attempts,
           "times that a table goes unanswered before its device is given up for the sweep"),
     Entry("table_retry_sweeps", table_retry_sweeps,
@@ -168,6 +174,14 @@ inline constexpr std::array all{
     Entry("max_flap_doublings", max_flap_doublings, "times that further flaps double a hold"),
     Entry("flap_memory_holds", flap_memory_holds,
           "a cable's flaps are forgotten once it has worked for this many times osmlash.flap_hold"),
+    Entry("max_held_share", max_held_share,
+          "holds take at most this share of a switch's cables, or one; flapping ones aside"),
+    Entry("max_drain_loss", max_drain_loss,
+          "a drain that costs the fabric or a job more of its speed needs --force"),
+    Entry("max_plans_per_sweep", max_plans_per_sweep,
+          "times that one sweep routes around devices that do not take their tables"),
+    Entry("max_control_callers", max_control_callers,
+          "commands that the plugin waits for at once; the oldest is dropped for a new one"),
     Entry("max_conf_bytes", max_conf_bytes, "a larger opensm.conf is not read again"),
     Entry("max_message_bytes", max_message_bytes,
           "a larger status file, or message between the command and the plugin, is refused"),

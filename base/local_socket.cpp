@@ -9,6 +9,7 @@
 #include <array>
 #include <cerrno>
 #include <cstddef>
+#include <list>
 #include <random>
 #include <system_error>
 
@@ -49,7 +50,11 @@ void write_key(const std::filesystem::path& path) {
   std::random_device random;
   const std::string key = fmt::format("{:08x}{:08x}\n", random(), random());
   const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-  if (file.get() < 0 || write(file.get(), key.data(), key.size()) != std::ssize(key)) fail(path);
+  if (file.get() < 0) fail(path);
+  if (write(file.get(), key.data(), key.size()) == std::ssize(key)) return;
+  const int code = errno;
+  unlink(path.c_str());  // it would look like that of a process that has died
+  fail(path, code);
 }
 
 Descriptor new_socket(int flags = 0) {
@@ -88,6 +93,8 @@ class Connection {
     shutdown(socket_.get(), SHUT_WR);
   }
 
+  void stop_listening() const { shutdown(socket_.get(), SHUT_RD); }
+
   std::string receive_by(Deadline deadline) const {
     std::string text;
     std::array<char, 4096> block{};
@@ -112,6 +119,35 @@ class Connection {
 
   const Descriptor socket_;
   const std::filesystem::path& path_;
+};
+
+class Caller {
+ public:
+  Caller(Descriptor socket, const std::filesystem::path& path, const SocketServer::Answer& answer)
+      : connection_(std::move(socket), path) {
+    connection_.require_trusted_peer();
+    thread_ = std::jthread([this, &answer] { converse(answer); });
+  }
+  ~Caller() { connection_.stop_listening(); }
+
+  bool is_done() const { return is_done_; }
+
+ private:
+  void converse(const SocketServer::Answer& answer) noexcept {
+    const auto soon = [] { return Deadline::clock::now() + limits::request_timeout; };
+    try {
+      const std::string question = connection_.receive_by(soon());
+      const std::string text = question.empty() ? "" : answer(question);
+      connection_.send_by(soon(), text);
+    } catch (const std::exception&) {
+      connection_.send_by(soon(), "");  // the caller sees that it got no answer
+    }
+    is_done_ = true;
+  }
+
+  const Connection connection_;
+  std::atomic<bool> is_done_ = false;
+  std::jthread thread_;
 };
 
 Descriptor listen_at(const std::filesystem::path& path) {
@@ -141,20 +177,17 @@ SocketServer::~SocketServer() {
 }
 
 void SocketServer::serve() const noexcept {
-  const auto soon = [] { return Deadline::clock::now() + limits::request_timeout; };
+  std::list<Caller> callers;
   while (!stopping_) {
     Descriptor socket(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
     if (socket.get() < 0) {
       if (!stopping_) std::this_thread::sleep_for(limits::file_poll_period);  // out of descriptors
       continue;
     }
+    callers.remove_if([](const Caller& caller) { return caller.is_done(); });
+    if (callers.size() == limits::max_control_callers) callers.pop_front();
     try {
-      const Connection caller(std::move(socket), path_);
-      caller.require_trusted_peer();
-      const std::string question = caller.receive_by(soon());
-      if (question.empty()) continue;
-      const std::string answer = answer_(question);
-      caller.send_by(soon(), answer);
+      callers.emplace_back(std::move(socket), path_, answer_);
     } catch (const std::exception&) {
       // The caller sees that it got no answer.
     }

@@ -16,7 +16,7 @@
 
 namespace osmlash {
 
-// Answers one caller after another, on a thread of its own.
+// Answers each caller on a thread of its own, so that a silent one delays no other.
 class SocketServer {
  public:
   // A caller gets no answer if this throws.
@@ -25,7 +25,7 @@ class SocketServer {
   // Takes the place of a file that a dead process left, but not of a socket that someone serves.
   // Throws std::system_error.
   SocketServer(std::filesystem::path path, Answer answer);
-  // Waits for an answer that is under way, and removes the file.
+  // Waits for the answers that are under way, and removes the file.
   ~SocketServer();
   SocketServer(const SocketServer&) = delete;
   SocketServer& operator=(const SocketServer&) = delete;

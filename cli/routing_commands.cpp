@@ -47,7 +47,9 @@ std::optional<Outage> read_outage(const RoutingArguments& arguments, const Fabri
     const std::string path = path_of(*arguments.drain);
     const auto entries = parse_drain_file(read_file(path, limits::max_drain_bytes), path);
     const Guid unknown_manager{};
-    outage.drains = judge_drains(outage.fabric, intact, entries, unknown_manager);
+    Inventory inventory(intact);
+    inventory.observe(RoutedFabric(outage.fabric));
+    outage.drains = judge_drains(outage.fabric, inventory, {}, entries, unknown_manager);
     outage.request.avoided = cables_to_avoid(outage.fabric, *outage.drains, {});
   }
   return outage;

@@ -29,6 +29,8 @@ struct Baseline : RoutedGraph {
   // What has been added since.
   std::uint64_t added_hosts = 0;
   std::uint64_t added_links = 0;
+  // The ports of `fabric` in the order in which they got their routes; empty if that is by name.
+  std::vector<PortRef> ranks{};
 };
 
 using SharedBaseline = std::shared_ptr<const Baseline>;
@@ -42,11 +44,23 @@ struct Growth {
   bool is_fresh = false;  // some of it has come just now
 };
 
-// With routes for what is new. It forgets a cable or a host whose port something else has taken.
-SharedBaseline extended(const SharedBaseline& baseline, const RoutedFabric& seen, unsigned threads);
+// The compute nodes, then the other hosts.
+std::vector<Endpoint> ranks_by_name(const RoutedFabric& routed, const TreeHints& hints);
 
-// Repaired for the switches and cables that `usable` lacks. Hosts that are out of sight keep their
-// routes and their load. `last` must come from the same baseline, and saves the work if it suits.
+// What routes may use of the fabric in sight.
+RoutedFabric without_cables(const RoutedFabric& seen, std::span<const PortRef> ends);
+
+// The hosts that have changed their names since they were ranked; 0 if their order is the same.
+std::size_t count_renamed(const Baseline& baseline, const RoutedFabric& seen, const Matching& match,
+                          const TreeHints& hints);
+
+// With routes for what is new. It forgets a cable or a host whose port a new node has taken.
+SharedBaseline extended(const SharedBaseline& baseline, const RoutedFabric& usable,
+                        const PlanRequest& request);
+
+// Repaired for the switches and cables that `usable` lacks, and for cables that were plugged into
+// other cables' ports. Hosts that are out of sight keep their routes and their load. `last` must
+// come from the same baseline, and saves the work if it suits.
 std::shared_ptr<const RoutedGraph> repaired_for(const SharedBaseline& baseline,
                                                 const SwitchGraph& usable,
                                                 const std::shared_ptr<const RoutedGraph>& last,

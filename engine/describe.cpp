@@ -7,42 +7,59 @@
 namespace osmlash {
 namespace {
 
-std::string describe(Hazard hazard) {
-  constexpr std::array causes{"the old tables can hold a credit loop", "none was found",
-                              "SLs change, and live connections keep their old ones",
-                              "a switch did not show its old entries",
-                              "the checker refuted the one that was found"};
-  return fmt::format(
-      "there is no safe order for this update, since {}; a loop is possible until all tables are "
-      "written",
-      causes.at(raw(hazard)));
-}
-
 std::string entries(std::uint64_t count) {
   return fmt::format("{} {}", count, count == 1 ? "entry" : "entries");
 }
 
+struct StepSummary {
+  Transition& transition;
+
+  std::string batch_of(std::size_t size) const {
+    transition.batch_sizes.push_back(size);
+    return fmt::format("batch {}: {}", transition.batch_sizes.size(), entries(size));
+  }
+  std::string operator()(const WriteEntries& step) const { return batch_of(step.batch.size()); }
+  std::string operator()(const WriteTables&) const {
+    return batch_of(transition.changes.moved + transition.changes.added);
+  }
+  std::string operator()(const WriteSl2Vl&) const { return "SL2VL tables"; }
+  std::string operator()(const WriteMulticast&) const { return "multicast tables"; }
+  std::string operator()(const ActivateCables&) const { return "new cables become active"; }
+  std::string operator()(const AnnounceSls&) const { return "PathRecords give the new SLs"; }
+};
+
 }  // namespace
 
+Transition summarise(const ProvedSchedule& schedule) {
+  Transition transition{.changes = schedule.changes,
+                        .withdrawn_lids = schedule.withdrawn.size(),
+                        .breaks_old_loops = schedule.breaks_old_loops,
+                        .changes_sls = schedule.outdates_connections,
+                        .refutations = schedule.refutations};
+  for (const Step& step : schedule.steps)
+    transition.steps.push_back(std::visit(StepSummary{transition}, step));
+  return transition;
+}
+
+std::vector<std::string> hazards_of(const Transition& transition) {
+  std::vector<std::string> hazards;
+  if (transition.breaks_old_loops)
+    hazards.emplace_back("the old tables can hold a credit loop, which the first steps break");
+  if (transition.withdrawn_lids > 0) {
+    hazards.push_back(
+        fmt::format("{} LIDs must lose their routes for a moment", transition.withdrawn_lids));
+  }
+  if (transition.changes_sls)
+    hazards.emplace_back("SLs change, and live connections keep their old ones");
+  return hazards;
+}
+
 std::vector<std::string> describe(const Transition& transition) {
-  const std::uint64_t writes = transition.changes.moved + transition.changes.added;
-  if (transition.hazard) {
-    return {fmt::format("at once: {}", entries(writes)), describe(*transition.hazard)};
-  }
-  if (transition.batch_sizes.empty()) {
-    return {writes == 0 ? "no entry changes"
-                        : fmt::format("in any order: {} that no switch had", entries(writes))};
-  }
-  std::vector<std::string> steps;
-  if (transition.prunes_multicast)
-    steps.emplace_back("multicast leaves the cables that its new tree lacks");
-  for (std::size_t batch = 0; batch < transition.batch_sizes.size(); ++batch) {
-    steps.push_back(fmt::format("batch {}: {}", batch + 1, entries(transition.batch_sizes[batch])));
-  }
-  if (transition.lanes_last) steps.emplace_back("SL2VL tables change to fewer VLs");
-  if (transition.prunes_multicast) steps.emplace_back("multicast takes its new tree");
-  steps.emplace_back(
-      "proved: no mix of old and new entries has a credit loop or a forwarding loop");
+  if (transition.batch_sizes.empty()) return {"no entry changes"};
+  std::vector<std::string> steps = transition.steps;
+  std::string& last = steps.emplace_back(
+      "proved: no mix of old and new entries adds a credit loop or a forwarding loop");
+  for (const std::string& hazard : hazards_of(transition)) last += "; " + hazard;
   return steps;
 }
 
@@ -56,18 +73,17 @@ std::string describe(NotAdoptable::Reason reason) {
 
 std::vector<std::string> warnings_of(const Plan& plan) {
   std::vector<std::string> warnings = plan.lanes.warnings();
-  if (const auto hazard = plan.diagnostics.transition.hazard) warnings.push_back(describe(*hazard));
   if (const VlBudget budget(plan.graph, plan.request); budget.first != plan.request.first_vl) {
     warnings.push_back(
         fmt::format("lash_start_vl is {}, but the links between switches operate only {} VLs; "
                     "starting at VL {}",
                     plan.request.first_vl, budget.operated, budget.first));
   }
-  if (plan.layer_count == 1 || plan.request.clients == Clients::PathSl) return warnings;
-  warnings.emplace_back(
-      "the default is now any-sl, but the stored path-sl routing stays until the next rebalance"
-      ". Clients that do not ask for the path's SL, such as NCCL, UCX and Open MPI, are not "
-      "protected from credit loops; osmlash.clients=any-sl protects them");
+  if (plan.layer_count > 1 && plan.request.clients != Clients::PathSl) {
+    warnings.emplace_back(
+        "the path-sl routing in force does not protect clients that do not ask for the path's SL, "
+        "such as NCCL, UCX and Open MPI");
+  }
   return warnings;
 }
 
@@ -84,8 +100,8 @@ std::vector<std::string> errors_of(const Plan& plan) {
   for (const Rejection& rejection : plan.diagnostics.rejections) {
     std::ranges::move(describe(plan, rejection), std::back_inserter(errors));
   }
-  std::ranges::move(describe(plan.fabric, plan.graph, plan.diagnostics.transition.refutation),
-                    std::back_inserter(errors));
+  std::ranges::copy(plan.diagnostics.transition.refutations, std::back_inserter(errors));
+  if (plan.diagnostics.gave_up_jobs) errors.emplace_back("the jobs have their usual routes");
   if (plan.diagnostics.method == Method::EscapeTree) {
     errors.emplace_back("all routes follow one spanning tree, which is safe but slow");
   }

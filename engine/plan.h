@@ -1,4 +1,4 @@
-// A routing, in three parts: what is published, what the next one needs, and what is reported.
+// A routing, in a part for each of its readers: the devices, the next routing, and the operator.
 #pragma once
 
 #include <bit>
@@ -8,32 +8,24 @@
 #include "fabric/changes.h"
 #include "routing/adopt.h"
 #include "sl2vl/lane_map.h"
-#include "verify/update_checker.h"
+#include "verify/checker.h"
 
 namespace osmlash {
 
-enum class Method : std::uint8_t {
-  Repair,
-  Adopt,
-  Full,
-  FullKeepingEscapeTree,  // there is always a safe way to such tables from those in force
-  EscapeTree
-};
+enum class Method : std::uint8_t { Repair, Adopt, Full, EscapeTree };
 
 // A plan that was not used: the checker's verdict, or what the solver threw.
 using Rejection = std::variant<Verdict, std::string>;
 
-// Why an update is not proved free of loops.
-enum class Hazard : std::uint8_t { OldTablesLoop, NoOrderFound, SlsChange, Unreadable, Refuted };
-
-// How the tables get from the old to the new.
+// A proved schedule in short.
 struct Transition {
   EntryChanges changes;
-  std::vector<std::size_t> batch_sizes{};  // none: the writes go out at once
-  bool prunes_multicast = false;           // before the first batch; it is whole after the last
-  bool lanes_last = false;                 // SL2VL changes after the batches, not before them
-  std::optional<Hazard> hazard{};
-  UpdateVerdict refutation{};
+  std::vector<std::size_t> batch_sizes{};
+  std::vector<std::string> steps{};  // in words
+  std::size_t withdrawn_lids = 0;    // they are without a route for a moment
+  bool breaks_old_loops = false;
+  bool changes_sls = false;
+  std::vector<std::string> refutations{};  // of schedules that were found first
 };
 
 struct Diagnostics {
@@ -46,25 +38,36 @@ struct Diagnostics {
   std::optional<NotAdoptable::Reason> not_adopted;
   bool outgrew_baseline = false;
   bool rebalance_advised = false;
+  bool gave_up_jobs = false;
 };
 
 struct JobRoutes;
 
-// Its tables have one multicast tree for each layer's SLs, which every endpoint has joined.
-struct Plan : RoutedFabric {
-  explicit Plan(const RoutedFabric& seen) : RoutedFabric(seen.without_tables()) {}
+// What devices and PathRecords get. Its tables have one multicast tree for each layer's SLs, which
+// every endpoint has joined.
+struct PlannedTables : RoutedFabric {
+  explicit PlannedTables(const RoutedFabric& seen) : RoutedFabric(seen.without_tables()) {}
 
   LaneMap lanes;
-  Routing routing;           // shares its entries with the tables
   unsigned vl_count = 1;     // VLs that the routing needs
   unsigned layer_count = 1;  // SLs that PathRecords give; 1: safe whatever SL a client uses
 
+  Clients protects() const { return layer_count == 1 ? Clients::AnySl : Clients::PathSl; }
+};
+
+// How those tables came about, and why they are sound.
+struct Derivation {
   PlanRequest request;
   SharedBaseline baseline;
   std::shared_ptr<const RoutedGraph> after_faults;
   ForwardingTables without_jobs;
   std::shared_ptr<const JobRoutes> job_routes;
+  Routing routing;  // shares its entries with the tables
   Verdict verdict;
+};
+
+struct Plan : PlannedTables, Derivation {
+  using PlannedTables::PlannedTables;
 
   Diagnostics diagnostics;
 
@@ -74,20 +77,21 @@ struct Plan : RoutedFabric {
   unsigned vls_in_use() const {
     return std::clamp(static_cast<unsigned>(std::popcount(verdict.vls_used)), 1U, vl_count);
   }
-  Clients protects() const { return layer_count == 1 ? Clients::AnySl : Clients::PathSl; }
 };
 
 // How far a fabric may grow before it is routed anew without being asked.
 enum class Phase : std::uint8_t { Running, JustStarted, Booting };
 
-// What an update starts from. Any of it may be missing.
+// What a plan starts from. Any of it may be missing.
 struct Past {
   SharedBaseline baseline{};
-  const Plan* previous = nullptr;          // ours, and the last that went out
-  const ForwardingTables* held = nullptr;  // by the switches, on the new plan's graph
-  bool may_adopt = false;                  // another subnet manager wrote those
-  bool all_read = true;                    // or some switch's entries are unknown
+  const Plan* previous = nullptr;
+  const ForwardingTables* in_force = nullptr;  // on the new plan's graph
+  // From a search on the previous plan.
+  std::shared_ptr<const JobRoutes> job_routes{};
+  bool may_search = true;  // or else jobs only keep what they have, which is quick
   Phase phase = Phase::Running;
+  bool keeps_escape_tree = false;  // a full routing is made around the previous plan's
 };
 
 }  // namespace osmlash

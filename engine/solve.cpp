@@ -46,47 +46,36 @@ void derive_tables(Plan& plan) {
                  multicast_trees(plan.graph, plan.lanes, layering.escape_trees)};
 }
 
-EscapeTree escape_tree_in_force(const SwitchGraph& graph, const Plan& previous) {
-  EscapeTree tree = Inheritance(graph, previous.graph, previous.routing).escape_trees().front();
-  tree.reconnect(
-      graph, [](LinkId) { return 0; }, EscapeTree::admit_any);
-  return tree;
-}
-
-Routing route_by(Method method, const RoutedFabric& seen, const PlanRequest& request,
+Routing route_by(Method method, const RoutedFabric& routed, const PlanRequest& request,
                  const Past& past) {
-  if (method == Method::EscapeTree) return route_along_escape_tree(seen.graph);
-  RoutingRequest asked{VlBudget(seen.graph, request).count,
+  if (method == Method::EscapeTree) return route_along_escape_tree(routed.graph);
+  RoutingRequest asked{VlBudget(routed.graph, request).count,
                        request.clients.value_or(Clients::AnySl), thread_count(request)};
-  if (method == Method::Adopt) return adopt(seen.graph, *past.held, asked);
-  auto [ranks, others] = rank_hosts(seen, request.tree);
-  ranks.insert(ranks.end(), others.begin(), others.end());
-  const std::vector<SwitchId> roots = find_roots(seen.graph, request.tree);
+  if (method == Method::Adopt) return adopt(routed.graph, *past.in_force, asked);
+  const std::vector<Endpoint> ranks = ranks_by_name(routed, request.tree);
+  const std::vector<SwitchId> roots = find_roots(routed.graph, request.tree);
   asked.ranks = ranks;
   asked.roots = roots;
   EscapeTree kept;
-  if (method == Method::FullKeepingEscapeTree) {
-    kept = escape_tree_in_force(seen.graph, *past.previous);
+  if (past.keeps_escape_tree) {
+    kept = Inheritance(routed.graph, past.previous->graph, past.previous->routing)
+               .escape_trees()
+               .front();
+    kept.reconnect(
+        routed.graph, [](LinkId) { return 0; }, EscapeTree::admit_any);
     asked.escape_tree = &kept;
   }
-  return route(seen.graph, asked);
+  return route(routed.graph, asked);
 }
 
-SharedBaseline new_baseline(Method method, const RoutedFabric& seen, const PlanRequest& request,
+SharedBaseline new_baseline(Method method, const RoutedFabric& routed, const PlanRequest& request,
                             const Past& past) {
-  Routing routing = route_by(method, seen, request, past);
+  Routing routing = route_by(method, routed, request, past);
   const Baseline::Origin origin{request.max_vls, request.clients.value_or(Clients::AnySl),
-                                VlBudget(seen.graph, request).count, routing.stretch,
+                                VlBudget(routed.graph, request).count, routing.stretch,
                                 method == Method::Adopt};
   return std::make_shared<const Baseline>(
-      Baseline{{seen.graph, std::move(routing)}, seen.shared_fabric(), origin});
-}
-
-SwitchGraph without_avoided(const RoutedFabric& seen, std::span<const PortRef> avoided) {
-  if (avoided.empty()) return seen.graph;
-  Fabric fabric = seen.fabric;
-  for (const PortRef end : avoided) fabric.disconnect(end);
-  return SwitchGraph(fabric);
+      Baseline{{routed.graph, std::move(routing)}, routed.shared_fabric(), origin});
 }
 
 // The baseline is kept for what is gone for good too, so much of it may be out of date.
@@ -105,11 +94,12 @@ Plan solve_without_jobs(const RoutedFabric& seen, const PlanRequest& request, Me
                         const Past& past) {
   Plan plan(seen);
   const unsigned threads = thread_count(request);
-  plan.baseline = method == Method::Repair ? extended(past.baseline, seen, threads)
-                                           : new_baseline(method, seen, request, past);
-  // The last resort does without avoiding cables.
-  const bool simplest = method == Method::EscapeTree;
-  const SwitchGraph usable = simplest ? seen.graph : without_avoided(seen, request.avoided);
+  const RoutedFabric routed = without_cables(seen, request.avoided);
+  const SwitchGraph& usable = routed.graph;
+  // A full routing takes in the avoided cables, so that they get their share back later.
+  plan.baseline = method == Method::Repair
+                      ? extended(past.baseline, routed, request)
+                      : new_baseline(method, method == Method::Full ? seen : routed, request, past);
   const bool same_baseline = past.previous != nullptr && past.previous->baseline == plan.baseline;
   plan.after_faults = repaired_for(plan.baseline, usable,
                                    same_baseline ? past.previous->after_faults : nullptr, threads);
@@ -121,7 +111,7 @@ Plan solve_without_jobs(const RoutedFabric& seen, const PlanRequest& request, Me
                   repaired.routing.stretch, repaired.routing.is_fat_tree};
   plan.diagnostics.rebalance_advised = is_worn(plan, request, usable);
   // A routing that came from a failure is not worth keeping.
-  if (simplest) plan.baseline = nullptr;
+  if (method == Method::EscapeTree) plan.baseline = nullptr;
   return plan;
 }
 
@@ -146,9 +136,14 @@ Plan without_jobs(const Plan& previous) {
   return plan;
 }
 
-void add_job_routes(Plan& plan, const Past& past) {
-  plan.job_routes = std::make_shared<JobRoutes>(keep_job_routes(plan, past.previous, past.held));
-  plan.job_routes = std::make_shared<JobRoutes>(search_job_routes(plan, plan.request.jobs));
+void add_job_routes(Plan& plan, const Past& past, bool routes_alike) {
+  const std::vector<Job>& jobs = plan.request.jobs;
+  plan.job_routes =
+      routes_alike && past.job_routes
+          ? past.job_routes
+          : std::make_shared<JobRoutes>(keep_job_routes(plan, past.previous, past.in_force));
+  if (past.may_search && plan.job_routes->served != jobs)
+    plan.job_routes = std::make_shared<JobRoutes>(search_job_routes(plan, jobs));
   plan.routing.forwarding = plan.job_routes->forwarding.shared();
   plan.routing.order = plan.job_routes->order;
 }
@@ -177,12 +172,17 @@ std::vector<MulticastTree> multicast_trees(const SwitchGraph& graph, const LaneM
   return multicast;
 }
 
+Traffic traffic_of(const PlannedTables& plan) {
+  return {.unasked_sls = plan.layer_count == 1 ? SlSet{0xffff} : SlSet{0},
+          .deliberate_drops = plan.lanes.deliberate_drops()};
+}
+
 Plan solve(const RoutedFabric& seen, const PlanRequest& request, Method method, const Past& past) {
-  Plan plan = method == Method::Repair && routes_alike(seen, request, past)
-                  ? without_jobs(*past.previous)
-                  : solve_without_jobs(seen, request, method, past);
+  const bool alike = method == Method::Repair && routes_alike(seen, request, past);
+  Plan plan =
+      alike ? without_jobs(*past.previous) : solve_without_jobs(seen, request, method, past);
   plan.request = request;
-  if (method != Method::EscapeTree && !request.jobs.empty()) add_job_routes(plan, past);
+  if (method != Method::EscapeTree && !request.jobs.empty()) add_job_routes(plan, past, alike);
   derive_tables(plan);
   plan.diagnostics.method = method;
   plan.diagnostics.stretch = plan.routing.stretch;

@@ -20,7 +20,7 @@ using nlohmann::json;
 using Bytes = std::vector<std::uint8_t>;
 
 constexpr std::string_view signature = "osmlash-routing";
-constexpr unsigned stored_version = 2;
+constexpr unsigned stored_version = 3;
 
 // The first line. Version 1 gives no sizes, and has its tables inside the CBOR.
 struct Header {
@@ -32,7 +32,7 @@ struct Header {
     if (version > 1) words >> cbor_bytes >> table_bytes;
     if (!words || version > stored_version || line() != start.substr(0, length)) {
       throw std::runtime_error(
-          fmt::format("it is no stored routing of version 1 or {}", stored_version));
+          fmt::format("it is no stored routing of version 1 to {}", stored_version));
     }
   }
   Header(std::size_t cbor, std::size_t tables) : cbor_bytes(cbor), table_bytes(tables) {}
@@ -115,6 +115,7 @@ ForwardingTables decode_tables(const SwitchGraph& graph, const void* bytes, std:
   return tables;
 }
 
+// Clients are 2 for path-sl, and less for any-sl.
 Baseline without_routes(Fabric fabric, const json& body) {
   SwitchGraph graph(fabric);
   return {{std::move(graph), {}},
@@ -140,7 +141,7 @@ Baseline migrate_version_1(const json& body) {
   return baseline;
 }
 
-Baseline decode_version_2(const json& body, std::string_view tables) {
+Baseline decode_with_tables(const json& body, std::string_view tables) {
   Baseline baseline = without_routes(decode_fabric(body.at("nodes")), body);
   const SwitchGraph& graph = baseline.graph;
   baseline.routing = {decode_tables(graph, tables.data(), tables.size()),
@@ -162,6 +163,8 @@ Baseline decode_version_2(const json& body, std::string_view tables) {
   baseline.origin.adopted = body.at("adopted");
   baseline.added_hosts = body.at("added_hosts");
   baseline.added_links = body.at("added_links");
+  for (const json& port : body.value("ranks", json::array()))
+    baseline.ranks.push_back({port.at(0), port.at(1)});
   return baseline;
 }
 
@@ -175,7 +178,7 @@ void require_stored_size(std::string_view start, std::uintmax_t size) {
   }
 }
 
-std::string encode_baseline(const Baseline& baseline) {
+std::string encode_baseline(const Baseline& baseline, json subnet) {
   const Routing& routing = baseline.routing;
   json body{
       {"max_vls", baseline.origin.max_vls},        {"clients", raw(baseline.origin.clients) + 1},
@@ -183,6 +186,8 @@ std::string encode_baseline(const Baseline& baseline) {
       {"adopted", baseline.origin.adopted},        {"added_hosts", baseline.added_hosts},
       {"added_links", baseline.added_links},       {"stretch", routing.stretch},
       {"fat_tree", routing.is_fat_tree},           {"latecomers", routing.added_endpoints}};
+  body["subnet"] = std::move(subnet);
+  for (const PortRef at : baseline.ranks) body["ranks"].push_back(json::array({at.node, at.port}));
   body["nodes"] = encode_fabric(*baseline.fabric);
   for (const std::vector<std::int64_t>& ranks : routing.order) body["order"].push_back(ranks);
   encode_layering(baseline.graph, routing.layering, body);
@@ -201,25 +206,16 @@ std::string encode_baseline(const Baseline& baseline) {
   return bytes;
 }
 
-Baseline decode_baseline(std::string_view bytes) {
+Baseline decode_baseline(std::string_view bytes, json& subnet) {
   require_stored_size(bytes, bytes.size());
   const Header header(bytes);
   bytes.remove_prefix(header.length);
   // The parser recurses, so it must never see damaged bytes.
   if (checksum_of(bytes) != header.checksum) throw std::runtime_error("its checksum is wrong");
   if (header.version == 1) return migrate_version_1(json::from_cbor(bytes));
-  return decode_version_2(json::from_cbor(bytes.substr(0, header.cbor_bytes)),
-                          bytes.substr(header.cbor_bytes));
-}
-
-bool suits_options(const Baseline& stored, const PlanRequest& request) {
-  // Auto was the default of version 1, and a site that chose nothing keeps what it has.
-  const bool same_clients = request.clients ? stored.origin.clients == request.clients &&
-                                                  request.clients == Clients::PathSl
-                                            : stored.origin.clients != Clients::PathSl;
-  const bool serves_any_sl =
-      request.clients == Clients::AnySl && stored.routing.layering.scheme.count == 1;
-  return stored.origin.max_vls == request.max_vls && (same_clients || serves_any_sl);
+  json body = json::from_cbor(bytes.substr(0, header.cbor_bytes));
+  subnet = std::move(body["subnet"]);
+  return decode_with_tables(body, bytes.substr(header.cbor_bytes));
 }
 
 }  // namespace osmlash

@@ -20,7 +20,7 @@ json encode_fabric(const Fabric& fabric) {
     // A name is anybody's bytes, not always UTF-8.
     nodes.push_back(
         json::array({node.kind, node.guid, json::binary({node.name.begin(), node.name.end()}),
-                     std::move(ports)}));
+                     std::move(ports), node.device_id}));
   }
   return nodes;
 }
@@ -31,6 +31,7 @@ Fabric decode_fabric(const json& nodes) {
     const auto& name = node.at(2).get_binary();
     Node& added =
         fabric.nodes.emplace_back(Node{node.at(0), node.at(1), {name.begin(), name.end()}, {}});
+    if (node.size() > 4) added.device_id = node.at(4);
     for (const json& fields : node.at(3)) {
       Port& port = added.ports.emplace_back();
       port.guid = fields.at(0);

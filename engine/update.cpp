@@ -10,119 +10,106 @@
 namespace osmlash {
 namespace {
 
-struct Candidate {
-  std::unique_ptr<Plan> plan;
-  UpdateSchedule schedule;
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
 
-  bool is_hitless() const { return !schedule.transition.hazard; }
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
 };
 
 Verdict verify_plan(const Plan& plan, const Plan* previous) {
   const unsigned threads = thread_count(plan.request);
-  if (previous == nullptr)
+  if (previous == nullptr || !previous->verdict.proof)
     return check(plan.fabric, plan.graph, plan.tables, traffic_of(plan), threads);
   return check_again(plan, traffic_of(plan), *previous, previous->verdict, threads);
 }
 
-bool outgrows(const Baseline& baseline, const SwitchGraph& seen, Phase phase) {
-  const Matching match(seen, baseline.graph);
-  if (phase == Phase::Booting && match.new_links > 0) return true;
-  const Growth growth(baseline, seen, match);
-  const double bound = phase == Phase::Running       ? limits::reroute_growth
-                       : phase == Phase::JustStarted ? limits::boot_growth
-                                                     : limits::boot_wave_growth;
+bool outgrows(const RoutedFabric& seen, const PlanRequest& request, const Past& past) {
+  const Baseline& baseline = *past.baseline;
+  if (past.previous != nullptr && past.previous->has_fabric_of(seen) &&
+      past.previous->baseline == past.baseline) {
+    return false;
+  }
+  const Matching match(seen.graph, baseline.graph);
+  const bool is_booting = past.phase == Phase::Booting;
+  const auto renamed = static_cast<double>(count_renamed(baseline, seen, match, request.tree));
+  const double hosts = static_cast<double>(baseline.graph.host_count);
+  if (renamed > (is_booting ? 0 : std::max(1.0, limits::boot_growth * hosts))) return true;
+  if (is_booting && match.new_links > 0) return true;
+  // Adopted tables leave out the avoided cables, which are no growth.
+  const RoutedFabric usable =
+      without_cables(seen, match.new_links > 0 ? request.avoided : std::span<const PortRef>());
+  const Growth growth(baseline, usable.graph,
+                      match.new_links > 0 ? Matching(usable.graph, baseline.graph) : match);
+  const double bound = is_booting                         ? limits::boot_wave_growth
+                       : past.phase == Phase::JustStarted ? limits::boot_growth
+                                                          : limits::reroute_growth;
   return growth.is_fresh && growth.count > 1 && growth.share > bound;
 }
 
-class Chooser {
- public:
-  Chooser(const RoutedFabric& seen, const PlanRequest& request, const Past& past, Solve solver)
-      : seen_(seen), request_(request), past_(past), solver_(solver) {}
-
-  // Each method stands in if the one before it fails.
-  Candidate choose() {
-    const Baseline* baseline = past_.baseline.get();
-    const bool outgrown = baseline != nullptr && outgrows(*baseline, seen_.graph, past_.phase);
-    std::optional<Candidate> chosen;
-    if (baseline != nullptr && !outgrown &&
-        baseline->routing.layering.scheme.vl_count() <= VlBudget(seen_.graph, request_).count) {
-      chosen = attempt(Method::Repair);
+// A spine that the baseline lacked takes a share of nearly every pair's routes, and only a full
+// routing gives it that in rank order.
+bool has_new_spine(const Plan& plan, const Baseline& old) {
+  if (plan.baseline.get() == &old || !(old.routing.is_fat_tree || old.origin.adopted)) return false;
+  const SwitchGraph& graph = plan.graph;
+  const Matching match(graph, old.graph);
+  const auto is_new = [&](SwitchId sw) {
+    const SwitchId before = match.old_switch[sw];
+    return graph.switches[sw].host_count == 0 &&
+           (before == no_switch || old.graph.switches[before].link_count < 2);
+  };
+  std::size_t entries = 0;
+  for (const Link& link : graph.links) {
+    if (is_new(link.from) || !is_new(link.to)) continue;
+    for (std::size_t i = 0; i < graph.endpoints.size(); ++i) {
+      const Endpoint& end = graph.endpoints[i];
+      const bool is_old_host = end.is_host() && match.old_endpoint[i] != nullptr;
+      if (is_old_host && plan.without_jobs.at(link.from, end.base_lid) == link.from_port) ++entries;
     }
-    if (past_.may_adopt && past_.all_read && (!chosen || is_stale(*chosen))) {
-      if (auto adopted = attempt(Method::Adopt)) chosen = std::move(adopted);
-    }
-    // A fabric that boots keeps its routing for long, so it gets the best even without a safe
-    // order.
-    if (!chosen)
-      chosen = outgrown && past_.phase != Phase::Running ? attempt(Method::Full) : route_in_full();
-    if (!chosen) chosen = attempt(Method::EscapeTree);
-    if (!chosen) {
-      throw std::runtime_error("no routing passed the checker: " +
-                               describe(seen_, rejections_.back()).back());
-    }
-    Diagnostics& diagnostics = chosen->plan->diagnostics;
-    diagnostics.transition = chosen->schedule.transition;
-    diagnostics.rejections = std::move(rejections_);
-    diagnostics.not_adopted = not_adopted_;
-    diagnostics.outgrew_baseline = outgrown && !chosen->plan->repaired();
-    return std::move(*chosen);
   }
-
- private:
-  std::optional<Candidate> attempt(Method method) {
-    try {
-      auto plan = std::make_unique<Plan>(solver_(seen_, request_, method, past_));
-      plan->verdict = verify_plan(*plan, past_.previous);
-      if (!plan->verdict.sound()) {
-        rejections_.emplace_back(std::move(plan->verdict));
-        return std::nullopt;
-      }
-      UpdateSchedule schedule = diff(past_, *plan);
-      return Candidate{std::move(plan), std::move(schedule)};
-    } catch (const NotAdoptable& refusal) {
-      not_adopted_ = refusal.reason;
-    } catch (const std::exception& problem) {
-      rejections_.emplace_back(problem.what());
-    }
-    return std::nullopt;
-  }
-
-  // Another subnet manager has routed in full since this baseline was stored.
-  static bool is_stale(const Candidate& repair) {
-    const EntryChanges& changes = repair.schedule.transition.changes;
-    return static_cast<double>(changes.moved) >
-           limits::stale_baseline_moves * static_cast<double>(changes.moved + changes.kept);
-  }
-
-  std::optional<Candidate> route_in_full() {
-    std::optional<Candidate> fresh = attempt(Method::Full);
-    if (!fresh || fresh->schedule.transition.hazard != Hazard::NoOrderFound ||
-        past_.previous == nullptr) {
-      return fresh;
-    }
-    std::optional<Candidate> kept = attempt(Method::FullKeepingEscapeTree);
-    return kept && kept->is_hitless() ? std::move(kept) : std::move(fresh);
-  }
-
-  const RoutedFabric& seen_;
-  const PlanRequest& request_;
-  const Past& past_;
-  Solve solver_;
-  std::vector<Rejection> rejections_;
-  std::optional<NotAdoptable::Reason> not_adopted_;
-};
+  return 2 * entries > graph.host_count;
+}
 
 }  // namespace
 
-std::unique_ptr<Plan> update(const RoutedFabric& seen, const PlanRequest& request, const Past& past,
-                             const Apply& apply, Solve solver) {
-  const auto start = std::chrono::steady_clock::now();
+std::unique_ptr<Plan> checked_plan(const RoutedFabric& seen, const PlanRequest& request,
+                                   const Past& past, Solve solver) {
+  const Stopwatch watch;
   require_routable_size(seen.graph);
-  auto [plan, schedule] = Chooser(seen, request, past, solver).choose();
-  plan->diagnostics.seconds =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  apply(*plan, std::move(schedule));
-  return std::move(plan);
+  std::vector<Rejection> rejections;
+  const auto attempt = [&](Method method, const PlanRequest& asked) -> std::unique_ptr<Plan> {
+    try {
+      auto plan = std::make_unique<Plan>(solver(seen, asked, method, past));
+      plan->verdict = verify_plan(*plan, past.previous);
+      if (plan->verdict.sound()) return plan;
+      rejections.emplace_back(std::move(plan->verdict));
+    } catch (const std::exception& problem) {
+      rejections.emplace_back(problem.what());
+    }
+    return nullptr;
+  };
+  const bool outgrown = past.baseline && outgrows(seen, request, past);
+  const bool is_repairable =
+      past.baseline && !outgrown &&
+      past.baseline->routing.layering.scheme.vl_count() <= VlBudget(seen.graph, request).count;
+  for (const Method method : {Method::Repair, Method::Full, Method::EscapeTree}) {
+    if (method == Method::Repair && !is_repairable) continue;
+    std::unique_ptr<Plan> plan = attempt(method, request);
+    if (!plan && !request.jobs.empty()) {
+      PlanRequest jobless = request;
+      jobless.jobs.clear();
+      if ((plan = attempt(method, jobless))) plan->diagnostics.gave_up_jobs = true;
+    }
+    if (!plan || (method == Method::Repair && has_new_spine(*plan, *past.baseline))) continue;
+    plan->diagnostics.rejections = std::move(rejections);
+    plan->diagnostics.outgrew_baseline = outgrown;
+    plan->diagnostics.seconds = watch.seconds();
+    return plan;
+  }
+  throw std::runtime_error("no routing passed the checker: " +
+                           describe(seen, rejections.back()).back());
 }
 
 void require_routable_size(const SwitchGraph& graph) {
@@ -131,14 +118,70 @@ void require_routable_size(const SwitchGraph& graph) {
                                        graph.switches.size(), limits::max_switches));
 }
 
+ScheduledPlan scheduled_plan(const RoutedFabric& seen, const PlanRequest& request, Past past,
+                             const std::function<TablesInForce(const Plan&)>& in_force,
+                             const Plan* last, Solve solver) {
+  const Stopwatch watch;
+  if (past.previous != nullptr) last = past.previous;
+  std::optional<RoutingInForce> hint;
+  if (last != nullptr) hint.emplace(RoutingInForce{last->graph, last->routing});
+  const auto attempt = [&] {
+    auto plan = checked_plan(seen, request, past, solver);
+    ProvedSchedule schedule = schedule_update(in_force(*plan), *plan, hint ? &*hint : nullptr);
+    plan->diagnostics.transition = summarise(schedule);
+    return ScheduledPlan{std::move(plan), std::move(schedule.steps)};
+  };
+  const auto cost = [](const ScheduledPlan& one) {
+    return std::pair(one.withdrawn(), one.plan->diagnostics.transition.batch_sizes.size());
+  };
+  ScheduledPlan chosen = attempt();
+  const std::size_t few =
+      chosen.plan->routing.is_fat_tree ? limits::few_batches_on_trees : limits::few_batches;
+  // A fabric that boots keeps its routing for long, and its first escape tree may be a poor one.
+  const bool is_booting = chosen.plan->diagnostics.outgrew_baseline && past.phase != Phase::Running;
+  if (chosen.plan->diagnostics.method == Method::Full && past.previous != nullptr && !is_booting &&
+      cost(chosen) > std::pair(std::size_t{0}, few)) {
+    past.keeps_escape_tree = true;
+    if (ScheduledPlan nearer = attempt();
+        nearer.plan->diagnostics.method == Method::Full && cost(nearer) < cost(chosen))
+      chosen = std::move(nearer);
+  }
+  chosen.plan->diagnostics.seconds = watch.seconds();
+  return chosen;
+}
+
+std::vector<MulticastTree> carry_over(const SwitchGraph& old_graph,
+                                      std::span<const MulticastTree> trees,
+                                      const SwitchGraph& graph) {
+  std::vector<MulticastTree> carried;
+  for (const MulticastTree& tree : trees) {
+    const auto has = [&](SwitchId sw, PortNumber port) {
+      const SwitchId old = old_graph.find(graph.switches[sw].guid);
+      return old != no_switch && old_graph.link_at(old, port) != no_link &&
+             std::ranges::count(tree.ports[old], port) > 0;
+    };
+    EscapeTree left = EscapeTree::none(graph);
+    for (const LinkId id : graph.links.ids()) {
+      const Link& link = graph.links[id];
+      if (has(link.from, link.from_port) && has(link.to, link.to_port)) left.add(graph, id);
+    }
+    carried.push_back({tree.mlid, tree.sls, left.multicast_ports(graph, graph.endpoints)});
+  }
+  return carried;
+}
+
 std::unique_ptr<Plan> make_plan(const Fabric& fabric, const PlanRequest& request,
                                 const Plan* previous) {
   const RoutedFabric seen(fabric);
-  const Apply nothing = [](const Plan&, const UpdateSchedule&) {};
-  if (previous == nullptr) return update(seen, request, {}, nothing);
-  const ForwardingTables held =
+  if (previous == nullptr) return checked_plan(seen, request, {});
+  const ForwardingTables forwarding =
       carry_over(previous->graph, previous->tables.forwarding, seen.graph);
-  return update(seen, request, {previous->baseline, previous, &held}, nothing);
+  const auto in_force = [&](const Plan&) {
+    return TablesInForce{{forwarding.shared(), previous->tables.path_sls,
+                          previous->lanes.sl2vl(seen.fabric, seen.graph),
+                          carry_over(previous->graph, previous->tables.multicast, seen.graph)}};
+  };
+  return scheduled_plan(seen, request, {previous->baseline, previous, &forwarding}, in_force).plan;
 }
 
 }  // namespace osmlash

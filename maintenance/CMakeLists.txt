@@ -1,1 +1,1 @@
-osmlash_component(maintenance osmlash_fabric_io)
+osmlash_component(maintenance osmlash_engine)

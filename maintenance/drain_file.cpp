@@ -46,14 +46,17 @@ bool is_drain_entry(std::string_view text) {
 std::string edit_drain_file(std::string_view text, std::span<const std::size_t> remove,
                             std::span<const std::string> add) {
   const std::string_view line_end = text.find("\r\n") != std::string_view::npos ? "\r\n" : "\n";
-  std::string edited;
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  std::string edited(text.starts_with(byte_order_mark) ? byte_order_mark : "");
+  text.remove_prefix(edited.size());
+  const std::size_t start = edited.size();
   for (std::size_t number = 1; !text.empty(); ++number) {
     const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
     const std::string_view line = text.substr(0, end + (text.substr(end, 2) == "\r\n" ? 2 : 1));
     if (std::ranges::count(remove, number) == 0) edited += line;
     text.remove_prefix(line.size());
   }
-  if (!edited.empty() && edited.back() != '\n' && edited.back() != '\r') edited += line_end;
+  if (edited.size() > start && edited.back() != '\n' && edited.back() != '\r') edited += line_end;
   for (const std::string& entry : add) edited.append(entry).append(line_end);
   return edited;
 }

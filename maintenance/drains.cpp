@@ -14,20 +14,7 @@
 namespace osmlash {
 namespace {
 
-std::optional<PortRef> try_place(const Fabric& fabric, std::string_view text) {
-  try {
-    return find_place(fabric, text);
-  } catch (const std::invalid_argument&) {
-    return std::nullopt;
-  }
-}
-
 bool is_whole_node(PortRef at) { return at.port == PortNumber{0}; }
-
-std::optional<PortRef> cabled_place(const Fabric& fabric, std::string_view text) {
-  const auto at = try_place(fabric, text);
-  return at && (is_whole_node(*at) || fabric.port(*at).peer) ? at : std::nullopt;
-}
 
 // The cabled ports of a switch, or the one port.
 std::vector<PortRef> ports_at(const Fabric& fabric, PortRef at) {
@@ -50,7 +37,7 @@ std::string obstacle_at(const Fabric& fabric, PortRef at, Guid manager_port) {
   std::vector<std::string_view> hosts;
   for (const PortRef end : ports_at(fabric, at)) {
     const Node& peer = fabric.nodes[fabric.port(end).peer.value_or(end).node];
-    if (peer.is_switch() || (is_whole_node(at) && peer.is_aggregation_node())) continue;
+    if (peer.is_switch() || (is_whole_node(at) && !peer.is_host())) continue;
     hosts.emplace_back(peer.name);
   }
   if (hosts.empty()) return "";
@@ -106,16 +93,18 @@ class CutFinder {
   std::vector<std::pair<PortRef, PortRef>> cables_;
 };
 
-Drain judge_alone(const Fabric& fabric, const Fabric& remembered, const DrainEntry& entry,
-                  Guid manager_port) {
-  Drain drain{entry, DrainState::Unknown, {}, {}, {}};
+Drain judge_alone(const Fabric& fabric, const Inventory& inventory, const DrainedPlaces& places,
+                  const DrainEntry& entry, Guid manager_port) {
+  Drain drain{entry, DrainState::Unknown, {}, {}, {}, {}};
   try {
-    drain.part = find_part(fabric, remembered, entry.text);
+    const auto place = places.find(entry.text);
+    drain.known = place != places.end() ? place->second : find_known(fabric, inventory, entry.text);
   } catch (const std::invalid_argument& problem) {
     drain.reason = problem.what();
     return drain;
   }
-  if (const auto at = cabled_place(fabric, entry.text)) {
+  drain.part = part_at(inventory.known(), drain.known);
+  if (const auto at = inventory.in_sight(drain.known)) {
     drain.at = *at;
     drain.reason = obstacle_at(fabric, *at, manager_port);
     drain.state = drain.reason.empty() ? DrainState::InForce : DrainState::Refused;
@@ -150,17 +139,22 @@ std::string_view name_of(DrainState state) {
   return names.at(static_cast<unsigned>(state));
 }
 
-Part find_part(const Fabric& fabric, const Fabric& remembered, std::string_view text) {
-  if (const auto at = cabled_place(fabric, text)) return part_at(fabric, *at);
-  if (const auto old = try_place(remembered, text)) return part_at(remembered, *old);
-  return part_at(fabric, find_place(fabric, text));
+PortRef find_known(const Fabric& seen, const Inventory& inventory, std::string_view text) {
+  try {
+    return inventory.known_as(find_place(seen, text));
+  } catch (const std::invalid_argument&) {
+    const PortRef at = find_place(inventory.known(), text);
+    if (inventory.known().nodes[at.node].ports.empty()) throw;
+    return at;
+  }
 }
 
-std::vector<Drain> judge_drains(const Fabric& fabric, const Fabric& remembered,
-                                std::span<const DrainEntry> entries, Guid manager_port) {
+std::vector<Drain> judge_drains(const Fabric& fabric, const Inventory& inventory,
+                                const DrainedPlaces& places, std::span<const DrainEntry> entries,
+                                Guid manager_port) {
   std::vector<Drain> drains;
   for (const DrainEntry& entry : entries) {
-    drains.push_back(judge_alone(fabric, remembered, entry, manager_port));
+    drains.push_back(judge_alone(fabric, inventory, places, entry, manager_port));
   }
   std::vector<Drain*> candidates;
   for (Drain& drain : drains) {

@@ -1,47 +1,43 @@
-// Decides which cables between switches are held out of use because they flap.
+// Decides which cables between switches, and which switches, are held out of use because they flap.
 //
-// A cable that fails once is trusted when it returns. After a second failure it is held from its
+// A part that fails once is trusted when it returns. After a second failure it is held from its
 // return on, and each further one doubles the hold. A cable that goes with its switch has not
-// failed.
+// failed. Times are by the wall clock, so that holds outlast the process.
 #pragma once
 
 #include <chrono>
 #include <map>
 #include <span>
-#include <vector>
 
-#include "maintenance/inventory.h"
+#include "engine/inventory.h"
 
 namespace osmlash {
 
-class FlapDamper {
- public:
-  using Time = std::chrono::steady_clock::time_point;
+using WallTime = std::chrono::sys_time<std::chrono::milliseconds>;
 
-  struct Hold {
-    Part cable;
+struct FlapDamper {
+  struct Record {
     unsigned failures = 0;
     std::chrono::seconds length{};
-    Time until;
+    WallTime until{};
+    bool is_up = true;
+    bool has_just_failed = false;  // and has not returned since
+    bool is_held = false;          // as of the last observation
+    bool operator==(const Record&) const = default;
   };
 
   // After each sweep's discovery. A first hold of no length turns damping off.
-  void observe(std::span<const Happening> news, Time now, std::chrono::seconds first_hold);
-  // Of cables that are up, as of the last observation.
-  std::vector<Hold> holds() const;
-  // Ends the holds at a port or a switch, and forgets the failures there.
-  void release(Place place);
+  void observe(const Inventory& inventory, std::span<const TopologyChange> changes, WallTime now,
+               std::chrono::seconds first_hold);
+  // When the first hold ends.
+  WallTime next_release() const;
 
- private:
-  struct Record : Hold {
-    bool is_up = true;
-    bool has_just_failed = false;  // and has not returned since
-    bool is_held = false;
-  };
+  bool operator==(const FlapDamper&) const = default;
 
-  void note_cable(const Happening& happening, Time now, std::chrono::seconds first_hold);
-
-  std::map<Place, Record> records_;  // by the near end
+  std::map<PortRef, Record> records;  // by the inventory's ids
 };
+
+// Whether the switch or cable at `part` is at that port, or for a whole node, at any of its ports.
+bool touches(const Fabric& fabric, PortRef part, PortRef place);
 
 }  // namespace osmlash

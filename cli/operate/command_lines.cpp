@@ -30,6 +30,8 @@ Exit code: 0 done, 1 refused or not in force, 2 misuse or no answer from opensm.
 constexpr const char* exit_codes =
     "Exit code: 0 done, 1 refused or not in force, 2 misuse or no answer from opensm.";
 
+constexpr std::size_t max_reason_bytes = 500;
+
 struct Subcommand {
   CLI::App& line;
   Arguments& arguments;
@@ -47,6 +49,18 @@ struct Subcommand {
   }
   const Subcommand& can_rehearse(const char* help) const {
     line.add_flag("--dry-run", arguments.dry_run, help);
+    return *this;
+  }
+  const Subcommand& changes_routes() const {
+    line.add_flag("--force", arguments.force,
+                  "Also if it costs much, or takes routes away for a moment");
+    line.add_option("--reason", arguments.reason, "Why, for the history")
+        ->check([](const std::string& text) {
+          return text.size() > max_reason_bytes
+                     ? fmt::format("the limit is {} bytes", max_reason_bytes)
+                     : "";
+        })
+        ->type_name("TEXT");
     return *this;
   }
 };
@@ -78,18 +92,21 @@ void add_operating_commands(CLI::App& app, Action& chosen) {
   op::add(app, chosen, "drain", "Move all traffic off switches or cables, to work on them",
           op::drain_help, op::run_drain)
       .waits()
-      .can_rehearse("Only say whether it would be refused")
+      .changes_routes()
+      .can_rehearse("Only say what it would move and cost, and whether it would be refused")
       .takes_places()
       ->required();
   op::add(app, chosen, "undrain", "Put drained switches or cables back to use", op::exit_codes,
           op::run_undrain)
       .waits()
+      .changes_routes()
+      .can_rehearse("Only say what it would move")
       .takes_places()
       ->required();
-  const op::Subcommand release =
-      op::add(app, chosen, "release", "End a cable's hold, or stop missing what is down",
-              op::release_help, op::run_release);
-  auto* places = release.waits().takes_places();
+  const op::Subcommand release = op::add(
+      app, chosen, "release", "End a hold, use what was found idle, or stop missing what is down",
+      op::release_help, op::run_release);
+  auto* places = release.waits().changes_routes().takes_places();
   auto* all = release.line.add_flag("--all", release.arguments.all, "Everywhere")->excludes(places);
   release.line.parse_complete_callback([places, all] {
     if (places->empty() && all->empty()) throw CLI::RequiredError("PLACE or --all");
@@ -97,6 +114,7 @@ void add_operating_commands(CLI::App& app, Action& chosen) {
   op::add(app, chosen, "rebalance", "Have the running plugin route the fabric afresh",
           op::exit_codes, op::run_rebalance)
       .waits()
+      .changes_routes()
       .can_rehearse("Only say what would move, and what that would gain");
 }
 

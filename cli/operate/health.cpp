@@ -10,10 +10,6 @@ namespace {
 
 std::optional<Advice> sign_of_death(const Message& status, std::int64_t now, bool is_gone) {
   const char* restart = "Start opensm. If it runs, it has not loaded the plugin: see its log.";
-  if (!status.contains("heartbeat")) {
-    return Advice{Health::Critical, "this status is from a release without a heartbeat",
-                  "Restart opensm, so that it loads the installed plugin."};
-  }
   if (!status.at("running").get<bool>())
     return {{Health::Critical, "opensm has shut down", restart}};
   if (is_gone) return Advice{Health::Critical, "opensm has died", restart};
@@ -49,7 +45,7 @@ void judge_routing(const Message& status, std::vector<Advice>& advice) {
   }
 }
 
-void judge_upkeep(const Message& status, std::vector<Advice>& advice) {
+void judge_condition(const Message& status, std::vector<Advice>& advice) {
   const auto attend = [&](bool applies, const char* problem, const char* remedy) {
     if (applies) advice.push_back({Health::Attention, problem, remedy});
   };
@@ -60,7 +56,12 @@ void judge_upkeep(const Message& status, std::vector<Advice>& advice) {
   };
   attend(!status.at("down").empty(), "switches or cables are down",
          "Mend them, or `osmlash release` what is gone for good.");
-  attend(any("held", "cause", "flapping"), "cables flap",
+  attend(!status.value("found_idle", Message::array()).empty(),
+         "an earlier master left switches or cables idle",
+         "`osmlash release` them to put them back to use, or `osmlash drain` them.");
+  attend(!status.value("refusal", "").empty(), "a planned change is not made",
+         "Repeat it with --force when a lost packet does no harm.");
+  attend(any("held", "cause", "flapping"), "cables or switches flap",
          "Drain and replace them, or `osmlash release` one that is mended.");
   attend(any("held", "cause", "unhealthy"), "ports report errors",
          "Drain and replace their cables.");
@@ -90,7 +91,7 @@ Diagnosis diagnose(const Message& status, std::int64_t now, bool is_gone) {
   Diagnosis diagnosis{true, {}};
   if (status.at("sm_state") == "master") {
     judge_routing(status, diagnosis.advice);
-    judge_upkeep(status, diagnosis.advice);
+    judge_condition(status, diagnosis.advice);
   } else if (status.at("sm_state") != "standby") {
     diagnosis.advice.push_back({Health::Critical, "opensm is neither master nor standby",
                                 "If it has not only just started, check its port with ibstat."});

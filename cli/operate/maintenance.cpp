@@ -1,6 +1,6 @@
 // drain, undrain, release and rebalance.
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 
 #include <algorithm>
@@ -10,7 +10,6 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/operate/plugin_link.h"
-#include "maintenance/drain_file.h"
 
 namespace osmlash::operate {
 namespace {
@@ -21,15 +20,31 @@ struct Result {
   Sentences done;
   Sentences problems;
   std::uint64_t entries_moved = 0;
+  Message rehearsal{};
 };
+
+void print_schedule(const Message& rehearsal) {
+  const auto batches = rehearsal.at("batches").get<std::vector<std::size_t>>();
+  if (batches.empty()) {
+    fmt::print("No entry changes.\n");
+  } else {
+    fmt::print("Writes in each batch: {}.\n", fmt::join(batches, ", "));
+  }
+  for (const Message& hazard : rehearsal.at("hazards"))
+    fmt::print("Hazard: {}.\n", hazard.get<std::string>());
+  if (!batches.empty() && rehearsal.at("hazards").empty())
+    fmt::print("No route is taken away, and nothing can deadlock.\n");
+}
 
 Exit deliver(const Result& result, const Arguments& arguments) {
   if (arguments.json) {
     print_json({{"ok", result.problems.empty()},
                 {"done", result.done},
                 {"problems", result.problems},
-                {"entries_moved", result.entries_moved}});
+                {"entries_moved", result.entries_moved},
+                {"rehearsal", result.rehearsal}});
   } else {
+    if (arguments.dry_run && !result.rehearsal.is_null()) print_schedule(result.rehearsal);
     for (const std::string& line : result.done) fmt::print("{}\n", printable(line));
     for (const std::string& line : result.problems) {
       fmt::print(stderr, "osmlash: {}\n", printable(line));
@@ -64,16 +79,12 @@ Descriptor lock_out_others(const Arguments& arguments) {
 Message edit_drains(const PluginLink& link, const char* command, const Arguments& arguments) {
   const Descriptor lock = lock_out_others(arguments);
   Message edit = link.ask(command, arguments.places);
-  const auto remove = edit.value("remove", std::vector<std::size_t>{});
-  const auto add = edit.value("add", Sentences{});
-  if (!edit.at("refusals").empty() || arguments.dry_run || (remove.empty() && add.empty())) {
-    return edit;
-  }
+  if (!edit.at("refusals").empty() || arguments.dry_run || !edit.contains("text")) return edit;
   // A link to a file that the standbys share must stay a link.
   std::filesystem::path file = edit.at("file").get<std::string>();
   if (is_symlink(file)) file = weakly_canonical(file.parent_path() / read_symlink(file));
-  const std::string text = exists(file) ? read_file(file, limits::max_drain_bytes) : "";
-  write_file_atomically(file, edit_drain_file(text, remove, add));
+  const auto bytes = edit.at("text").get<std::vector<std::uint8_t>>();
+  write_file_atomically(file, std::string(bytes.begin(), bytes.end()));
   return edit;
 }
 
@@ -121,6 +132,8 @@ void print_preview(const Message& preview) {
     }
     fmt::print("\n");
   }
+  fmt::print("\n");
+  print_schedule(preview);
 }
 
 }  // namespace
@@ -128,7 +141,7 @@ void print_preview(const Message& preview) {
 Exit run_drain(const Arguments& arguments) {
   const PluginLink link(arguments);
   const Message edit = edit_drains(link, "drain", arguments);
-  Result result{{}, edit.at("refusals")};
+  Result result{{}, edit.at("refusals"), 0, edit.value("rehearsal", Message())};
   if (!result.problems.empty()) return deliver(result, arguments);
   const Sentences entries = edit.at("entries");
   if (arguments.dry_run) {
@@ -137,6 +150,7 @@ Exit run_drain(const Arguments& arguments) {
   }
   const Message outcome = link.sweep("sweep");
   result = result_of(outcome, {});
+  result.rehearsal = edit.at("rehearsal");
   if (result.problems.empty()) {
     for (const std::string& entry : entries) add_verdict(outcome, entry, result);
     std::rotate(result.done.begin(), result.done.begin() + 1, result.done.end());
@@ -149,7 +163,9 @@ Exit run_drain(const Arguments& arguments) {
 Exit run_undrain(const Arguments& arguments) {
   const PluginLink link(arguments);
   const Message edit = edit_drains(link, "undrain", arguments);
-  if (!edit.at("refusals").empty()) return deliver({{}, edit.at("refusals")}, arguments);
+  if (!edit.at("refusals").empty() || arguments.dry_run)
+    return deliver({{}, edit.at("refusals"), 0, edit.value("rehearsal", Message())}, arguments);
+  if (!edit.at("idle").empty()) link.ask("release", edit.at("idle"));
   return deliver(result_of(link.sweep("sweep"), edit.at("done")), arguments);
 }
 

@@ -18,7 +18,9 @@ struct Arguments {
   std::vector<std::string> places;
   bool all = false;
   bool dry_run = false;
+  bool force = false;
   bool json = false;
+  std::string reason;
 };
 
 Exit run_status(const Arguments& arguments);

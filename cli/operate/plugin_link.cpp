@@ -1,6 +1,8 @@
 #include "cli/operate/plugin_link.h"
 
 #include <fmt/format.h>
+#include <pwd.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <stdexcept>
@@ -14,6 +16,13 @@ namespace {
 
 std::string as_text(const Message& message) {
   return message.dump(2, ' ', false, Message::error_handler_t::replace);
+}
+
+// Who asks, for the history.
+std::string user_name() {
+  if (const char* name = std::getenv("SUDO_USER")) return name;
+  const passwd* user = getpwuid(getuid());
+  return user != nullptr ? user->pw_name : std::to_string(getuid());
 }
 
 }  // namespace
@@ -42,7 +51,8 @@ bool is_chosen(const Arguments& arguments, const std::string& port_guid) {
 void print_json(const Message& message) { fmt::print("{}\n", as_text(message)); }
 
 PluginLink::PluginLink(const Arguments& arguments)
-    : deadline_(std::chrono::steady_clock::now() + std::chrono::seconds(arguments.wait)) {
+    : arguments_(arguments),
+      deadline_(std::chrono::steady_clock::now() + std::chrono::seconds(arguments.wait)) {
   std::vector<std::string> masters;
   std::filesystem::path chosen;
   bool has_standby = false;
@@ -81,7 +91,13 @@ PluginLink::PluginLink(const Arguments& arguments)
 Message PluginLink::ask(const char* command, const std::vector<std::string>& places) const {
   std::string text;
   try {
-    text = ask_socket(socket_, as_text({{"command", command}, {"places", places}}), deadline_);
+    text = ask_socket(socket_,
+                      as_text({{"command", command},
+                               {"places", places},
+                               {"force", arguments_.force},
+                               {"user", user_name()},
+                               {"reason", arguments_.reason}}),
+                      deadline_);
   } catch (const std::system_error& problem) {
     const bool denied = problem.code() == std::errc::permission_denied;
     throw std::runtime_error(fmt::format("no answer from opensm at {}{}", problem.what(),

@@ -1,4 +1,4 @@
-// Reaches the plugin in the right opensm. plugin/maintenance/control.h has the other side.
+// Reaches the plugin in the right opensm. controller/commands.h has the other side.
 #pragma once
 
 #include <chrono>
@@ -31,6 +31,7 @@ class PluginLink {
   Message sweep(const char* command) const;
 
  private:
+  const Arguments& arguments_;
   std::chrono::steady_clock::time_point deadline_;
   std::filesystem::path socket_;
   std::uint64_t entries_moved_ = 0;

@@ -76,6 +76,11 @@ void show_routing(Screen& screen, const Message& status) {
                fmt::format("{}: {} pairs, against {:.0f} if all were even", word(busiest, "cable"),
                            word(busiest, "pairs"), busiest.at("even_pairs").get<double>()));
   }
+  if (status.value("lids_withdrawn", 0) > 0) {
+    screen.row("Withdrawn", fmt::format("{} LIDs were without a route, for {:.3f} s in all",
+                                        word(status, "lids_withdrawn"),
+                                        status.at("withdrawn_seconds").get<double>()));
+  }
   screen.rows("Errors", routing.at("errors"));
   screen.rows("Notes", routing.at("warnings"));
 }
@@ -93,14 +98,17 @@ std::string held_row(const Message& held, std::int64_t now) {
   const bool flaps = held.at("cause") == "flapping";
   std::string text = fmt::format("{}: {}", word(held, "text"),
                                  flaps ? word(held, "failures") + " failures" : "unhealthy");
+  if (held.value("capped", false)) return text + ", but in use, since holds take enough there";
   if (held.at("in_use").get<bool>()) return text + ", but in use, since there is no other way";
   if (!flaps) return text;
   return fmt::format("{}, {} s to go", text,
                      std::max<std::int64_t>(held.at("until").get<std::int64_t>() - now, 0));
 }
 
-void show_upkeep(Screen& screen, const Message& status, std::int64_t now) {
+void show_condition(Screen& screen, const Message& status, std::int64_t now) {
   screen.rows("Down", status.at("down"), [](const Message& part) { return word(part, "text"); });
+  screen.rows("Found idle", status.value("found_idle", Message::array()),
+              [](const Message& part) { return word(part, "text"); });
   screen.rows("Drained", status.at("drains"), drain_row);
   for (const auto& [label, field] : {std::pair("Drain file", "drain_file_problem"),
                                      std::pair("Jobs file", "jobs_file_problem")}) {
@@ -128,7 +136,7 @@ void show(Screen& screen, const Message& status, const Diagnosis& diagnosis, std
                           status.value("port_guid", "unknown"), word(status, "version"), state));
   if (diagnosis.is_alive) {
     show_routing(screen, status);
-    show_upkeep(screen, status, now);
+    show_condition(screen, status, now);
   }
   const char* label = "To do";
   for (const Advice& advice : diagnosis.advice) {

@@ -23,10 +23,13 @@ std::string capitalised(std::string text) {
 nlohmann::ordered_json schedule_json(const Report& report, const Plan& plan) {
   using Json = nlohmann::ordered_json;
   const Transition& transition = plan.diagnostics.transition;
-  constexpr std::array hazards{"old_tables_loop", "no_order_found", "sls_change", "unreadable",
-                               "refuted"};
-  Json json{{"proved", !transition.hazard},
-            {"hazard", transition.hazard ? Json(hazards.at(raw(*transition.hazard))) : Json()},
+  const Json hazard = transition.breaks_old_loops     ? Json("old_tables_loop")
+                      : transition.withdrawn_lids > 0 ? Json("routes_withdrawn")
+                      : transition.changes_sls        ? Json("sls_change")
+                                                      : Json();
+  Json json{{"proved", true},
+            {"hazard", hazard},
+            {"lids_withdrawn", transition.withdrawn_lids},
             {"entries_moved", transition.changes.moved},
             {"entries_added", transition.changes.added},
             {"batches", transition.batch_sizes},

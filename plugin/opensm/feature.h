@@ -5,11 +5,11 @@
 #include <filesystem>
 #include <memory>
 #include <string_view>
+#include <utility>
 
 #include "base/options.h"
 #include "plugin/opensm/instance.h"
 #include "plugin/opensm/opensm.h"
-#include "plugin/opensm/reroutes.h"
 
 namespace osmlash {
 
@@ -26,8 +26,7 @@ struct Daemon {
 
   osm_opensm_t& osm;
   Instance instance;
-  Options options;  // the sweeper changes them, under the subnet's lock
-  mutable Reroutes reroutes{osm};
+  Options options;                      // the sweeper changes them, under the subnet's lock
   mutable PartitionsStatus partitions;  // the sweeper's alone
 
   // One of IB_SMINFO_STATE_*. For any thread, without the subnet's lock.
@@ -59,6 +58,19 @@ struct Daemon {
       log_failure(task, "unknown exception");
     }
     return false;
+  }
+
+  // The same with a warning, unless the failure is the same as the last time.
+  template <class Write>
+  bool try_writing(std::string& last_failure, Write&& write, const char* consequence = "") const {
+    try {
+      write();
+      last_failure.clear();
+    } catch (const std::exception& problem) {
+      if (std::exchange(last_failure, problem.what()) != problem.what())
+        warn(last_failure + consequence);
+    }
+    return last_failure.empty();
   }
 
  private:

@@ -64,6 +64,12 @@ Snapshot take_snapshot(osm_opensm_t& osm) {
     const unsigned highest = std::min<unsigned>(node->node_info.num_ports, limits::max_port);
     id_of[node] = fabric.add_node(kind_of(*node), Guid{cl_ntoh64(node->node_info.node_guid)},
                                   node->print_desc != nullptr ? node->print_desc : "", highest);
+    // The name may be a name map's.
+    const std::string_view own_name(reinterpret_cast<const char*>(node->node_desc.description),
+                                    sizeof node->node_desc.description);
+    fabric.nodes.back().device_id = own_name.find("Aggregation Node") != std::string_view::npos
+                                        ? aggregation_device_id
+                                        : cl_ntoh16(node->node_info.device_id);
     snapshot.nodes.push_back(node);
   }
 
@@ -81,6 +87,8 @@ Snapshot take_snapshot(osm_opensm_t& osm) {
       set_link_rate(port, {info.link_width_active, ib_port_info_get_link_speed_active(&info),
                            ib_port_info_get_link_speed_ext_active(&info),
                            (capabilities & IB_PORT_CAP_HAS_EXT_SPEEDS) != 0});
+      port.is_fdr10 = (physp->ext_port_info.link_speed_active & FDR10) != 0 &&
+                      port.mbps == port.width * 10'000U;
       port.data_vls = data_vls_of(*physp, osm.subn.opt.max_op_vls);
       port.mtu = mtu_of(info);
 
@@ -92,14 +100,9 @@ Snapshot take_snapshot(osm_opensm_t& osm) {
   return snapshot;
 }
 
-ib_slvl_table_t* sl2vl_cache(const osm_physp_t* out, PortNumber in) {
-  if (out == nullptr || raw(in) >= cl_ptr_vector_get_size(&out->slvl_by_port)) return nullptr;
-  return osm_physp_get_slvl_tbl(out, raw(in));
-}
-
 std::optional<Sl2Vl> cached_sl2vl(const osm_physp_t* out, PortNumber in) {
-  const ib_slvl_table_t* cached = sl2vl_cache(out, in);
-  if (cached == nullptr) return std::nullopt;
+  if (out == nullptr || raw(in) >= cl_ptr_vector_get_size(&out->slvl_by_port)) return std::nullopt;
+  const ib_slvl_table_t* cached = osm_physp_get_slvl_tbl(out, raw(in));
   Sl2Vl table;
   for (const Sl sl : IdRange<Sl>(0, sl_count))
     table.set(sl, Vl{ib_slvl_table_get(cached, raw(sl))});

@@ -20,9 +20,7 @@ struct Snapshot {
 // The caller holds the subnet's lock. A cable counts only if each end knows the other.
 Snapshot take_snapshot(osm_opensm_t& osm);
 
-// Where OpenSM keeps the table that a port last acknowledged, all VL 0 until then; null for no
-// port.
-ib_slvl_table_t* sl2vl_cache(const osm_physp_t* out, PortNumber in);
+// The table that a port last acknowledged, all VL 0 until then.
 std::optional<Sl2Vl> cached_sl2vl(const osm_physp_t* out, PortNumber in);
 
 }  // namespace osmlash

@@ -42,7 +42,9 @@ qos::Subnet subnet_of(osm_opensm_t& osm) {
     if (port->discovery_count == 0 || port->p_physp == nullptr) continue;
     if (port->p_node->node_info.node_type == IB_NODE_TYPE_SWITCH) continue;
     qos::HostPort host = host_port_of(*port);
-    if (Node{host.kind, {}, host.node_name, {}}.is_aggregation_node()) continue;
+    const Node node{
+        host.kind, {}, host.node_name, {}, cl_ntoh16(port->p_node->node_info.device_id)};
+    if (node.is_aggregation_node()) continue;
     subnet.ports.push_back(std::move(host));
   }
   for (const osm_prtn_t* partition : items_of<osm_prtn_t>(osm.subn.prtn_pkey_tbl)) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "engine/ranks.h"
+
 // After plugin/opensm/opensm.h, which decides the layout of the structs.
 #include <opensm/osm_partition.h>
 
@@ -69,6 +71,8 @@ std::vector<std::string> describe_lost_settings(const osm_subn_t& subnet, const 
                                         ? "the routes were taken over from the switches"
                                         : "the fabric is no fat tree"));
   }
+  if (std::string problem = compute_list_problem(plan, hints); !problem.empty())
+    sentences.push_back(std::move(problem));
   if (const auto names = qos_tables_in(subnet.opt); subnet.opt.qos == FALSE && !names.empty()) {
     sentences.push_back(
         fmt::format("without -Q (qos TRUE), {} cannot take effect", fmt::join(names, ", ")));

@@ -9,7 +9,6 @@
 #include <stdexcept>
 
 #include "base/parallel.h"
-#include "fabric/switch_tables.h"
 
 namespace osmlash {
 namespace {
@@ -28,10 +27,10 @@ void make_room_on_heap(std::size_t bytes) {
 
 struct Membership {
   std::vector<Guid> ports;  // sorted
-  std::set<unsigned> layers;
+  std::set<const MulticastTree*> trees;
 };
 
-Membership membership_of(const osm_mgrp_box_t& groups, const LaneMap& lanes) {
+Membership membership_of(const osm_mgrp_box_t& groups, std::span<const MulticastTree> trees) {
   Membership membership;
   const cl_qlist_t& list = groups.mgrp_list;
   for (auto* item = cl_qlist_head(&list); item != cl_qlist_end(&list); item = cl_qlist_next(item)) {
@@ -40,8 +39,11 @@ Membership membership_of(const osm_mgrp_box_t& groups, const LaneMap& lanes) {
     ib_member_get_sl_flow_hop(group->mcmember_rec.sl_flow_hop, &sl, nullptr, nullptr);
     for (const auto* member : items_of<osm_mcm_port_t>(group->mcm_port_tbl)) {
       membership.ports.push_back(Guid{cl_ntoh64(member->port->guid)});
-      membership.layers.insert(lanes.layer_of(Sl{sl}));
     }
+    const auto tree = std::ranges::find_if(
+        trees, [&](const MulticastTree& one) { return (one.sls >> sl & 1) != 0; });
+    if (tree != trees.end() && cl_qmap_count(&group->mcm_port_tbl) > 0)
+      membership.trees.insert(&*tree);
   }
   std::ranges::sort(membership.ports);
   return membership;
@@ -91,16 +93,7 @@ void publish_hops(osm_subn_t& subnet, const SwitchGraph& graph, unsigned threads
               });
 }
 
-void publish_forwarding(osm_subn_t& subnet, const SwitchGraph& graph,
-                        const ForwardingTables& forwarding, unsigned threads) {
-  std::vector<std::span<std::uint8_t>> tables;
-  for (osm_switch_t* sw : find_switches(subnet, graph))
-    tables.emplace_back(sw->new_lft, sw->max_lid_ho + std::size_t{1});
-  to_switch_tables(forwarding, tables,
-                   threads_worth(tables.size() * forwarding.lid_limit() / 8, threads));
-}
-
-void restore_tables(osm_subn_t& subnet, const Plan& last) {
+void restore_tables(osm_subn_t& subnet, const SwitchGraph& last) {
   // First what needs no memory, since its lack may be why routing failed.
   const cl_qmap_t* switches = &subnet.sw_guid_tbl;
   for (auto* item = cl_qmap_head(switches); item != cl_qmap_end(switches);
@@ -109,27 +102,34 @@ void restore_tables(osm_subn_t& subnet, const Plan& last) {
     std::copy_n(sw->lft, sw->lft_size, sw->new_lft);
     osm_switch_clear_hops(sw);
   }
-  publish_hops(subnet, last.graph, 1);
+  publish_hops(subnet, last, 1);
 }
 
-void publish_multicast(osm_opensm_t& osm, const Plan& plan, std::span<const EscapeTree> trees,
-                       osm_mgrp_box_t& groups) {
+void publish_multicast(osm_opensm_t& osm, const PlannedTables& plan,
+                       std::span<const MulticastTree> trees, osm_mgrp_box_t& groups) {
   osm_purge_mtree(&osm.sm, &groups);
-  const Membership membership = membership_of(groups, plan.lanes);
+  const Membership membership = membership_of(groups, trees);
   std::vector<Endpoint> members;
   std::ranges::copy_if(plan.graph.endpoints, std::back_inserter(members), [&](const Endpoint& end) {
     return std::ranges::binary_search(membership.ports, plan.fabric.port(end.port).guid);
   });
-  if (members.size() < 2) return;
+  if (members.size() < 2 || membership.trees.empty()) return;
 
-  if (membership.layers.size() > 1) {
+  if (membership.trees.size() > 1) {
     throw std::runtime_error(fmt::format(
         "the groups of MLID {:#x} have SLs of different layers, and no tree is safe for all; "
         "give them one SL, or set osmlash.clients=any-sl",
         groups.mlid));
   }
 
-  const EscapeTree& escape_tree = trees[*membership.layers.begin()];
+  const MulticastTree& whole = **membership.trees.begin();
+  EscapeTree escape_tree = EscapeTree::none(plan.graph);
+  for (const SwitchId sw : whole.ports.ids()) {
+    for (const PortNumber port : whole.ports[sw]) {
+      if (const LinkId link = plan.graph.link_at(sw, port); link != no_link)
+        escape_tree.add(plan.graph, link);
+    }
+  }
   const auto ports = escape_tree.multicast_ports(plan.graph, members);
   for (const SwitchId id : ports.ids()) {
     if (ports[id].empty()) continue;

@@ -1,5 +1,4 @@
-// Writes a plan into OpenSM's switch objects, from where OpenSM sends it. The caller holds the
-// subnet's lock.
+// Writes a plan into OpenSM's switch objects. The caller holds the subnet's lock.
 #pragma once
 
 #include "engine/plan.h"
@@ -13,16 +12,12 @@ IdVector<SwitchId, osm_switch_t*> find_switches(osm_subn_t& subnet, const Switch
 // OpenSM's dumps and its own multicast routing read these. They do not depend on the routes.
 void publish_hops(osm_subn_t& subnet, const SwitchGraph& graph, unsigned threads);
 
-void publish_forwarding(osm_subn_t& subnet, const SwitchGraph& graph,
-                        const ForwardingTables& forwarding, unsigned threads);
-
 // OpenSM wipes its forwarding and hop tables before each routing, and answers path queries from
 // them. After one that failed, this gives it back what the switches hold and the last plan's hops.
-void restore_tables(osm_subn_t& subnet, const Plan& last);
+void restore_tables(osm_subn_t& subnet, const SwitchGraph& last);
 
-// The part of an escape tree that joins the members of this MLID's groups, in the layer of their
-// SL.
-void publish_multicast(osm_opensm_t& osm, const Plan& plan, std::span<const EscapeTree> trees,
-                       osm_mgrp_box_t& groups);
+// The part that joins the members of this MLID's groups, of the tree that has their SL.
+void publish_multicast(osm_opensm_t& osm, const PlannedTables& plan,
+                       std::span<const MulticastTree> trees, osm_mgrp_box_t& groups);
 
 }  // namespace osmlash

@@ -147,7 +147,7 @@ void StatusFiles::write() {
   if (!status_) return;
   status_->heartbeat = std::time(nullptr);
   next_beat_ = Clock::now() + period_;
-  try_writing(daemon_, failure_, [&, &status = *status_] {
+  daemon_.try_writing(failure_, [&, &status = *status_] {
     const fs::path json = daemon_.instance.own(folder_ / "osmlash-status.json");
     write_file_atomically(json, status_as_json(status));
     write_file_atomically(daemon_.instance.own(folder_ / "osmlash.prom"),

@@ -10,17 +10,6 @@
 
 namespace osmlash {
 
-// Logs a failure only if it is not the same as the last time.
-template <class Write>
-void try_writing(const Daemon& daemon, std::string& last_failure, Write write) {
-  try {
-    write();
-    last_failure.clear();
-  } catch (const std::exception& problem) {
-    if (std::exchange(last_failure, problem.what()) != problem.what()) daemon.warn(problem.what());
-  }
-}
-
 class StatusFiles {
  public:
   explicit StatusFiles(const Daemon& daemon);

@@ -2,13 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "engine/describe.h"
-#include "plugin/status/upkeep_json.h"
+#include "controller/condition_json.h"
 
 namespace osmlash {
 namespace {
 
-OrderedJson lacking_as_json(const LackingDevices& devices) {
+OrderedJson lacking_as_json(const LackingByGuid& devices) {
   OrderedJson list = OrderedJson::array();
   for (const auto& [guid, device] : devices) {
     list.push_back({{"guid", fmt::format("{:#018x}", raw(guid))},
@@ -35,24 +34,13 @@ OrderedJson routing_as_json(const Status& status) {
           {"repaired", plan.repaired()},
           {"rebalance_advised", plan.diagnostics.rebalance_advised},
           {"entries_moved", plan.diagnostics.transition.changes.moved},
+          {"batches", plan.diagnostics.transition.batch_sizes.size()},
           {"busiest_link", load_as_json(status.load)},
-          {"warnings", routing.all_warnings()},
-          {"errors", routing.all_errors()}};
+          {"warnings", routing.warnings},
+          {"errors", routing.errors}};
 }
 
 }  // namespace
-
-std::vector<std::string> RoutingStatus::all_warnings() const {
-  std::vector<std::string> all = plan ? warnings_of(*plan) : std::vector<std::string>{};
-  all.insert(all.end(), warnings.begin(), warnings.end());
-  return all;
-}
-
-std::vector<std::string> RoutingStatus::all_errors() const {
-  std::vector<std::string> all = plan ? errors_of(*plan) : std::vector<std::string>{};
-  all.insert(all.end(), errors.begin(), errors.end());
-  return all;
-}
 
 std::string status_as_json(const Status& status) {
   OrderedJson json{{"format_version", 1},
@@ -76,7 +64,7 @@ std::string status_as_json(const Status& status) {
                      {"fell_back", status.partitions.fell_back},
                      {"errors", status.partitions.errors},
                      {"warnings", status.partitions.warnings}}}};
-  json.update(upkeep_as_json(status.routing.upkeep));
+  json.update(condition_as_json(status.routing));
   return text_of(json);
 }
 

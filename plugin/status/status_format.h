@@ -3,24 +3,10 @@
 #include <cstdint>
 #include <string>
 
-#include "engine/plan.h"
-#include "maintenance/upkeep.h"
-#include "plugin/opensm/missing_tables.h"
+#include "controller/controller.h"
+#include "plugin/opensm/feature.h"
 
 namespace osmlash {
-
-struct RoutingStatus {
-  std::shared_ptr<const Plan> plan;  // null unless our routing is in force
-  // The plugin's own, beside the plan's.
-  std::vector<std::string> warnings;
-  std::vector<std::string> errors;
-  LackingDevices lacking;
-  Upkeep upkeep;
-  std::string jobs_file_problem;  // why the jobs are those of an earlier reading
-
-  std::vector<std::string> all_warnings() const;
-  std::vector<std::string> all_errors() const;
-};
 
 // Of the tables in force, in pairs of hosts.
 struct LinkLoad {

@@ -52,41 +52,47 @@ class Exposition {
   std::string text_;
 };
 
-void add_upkeep(Exposition& out, const Upkeep& upkeep) {
+void add_condition(Exposition& out, const FabricCondition& condition) {
   std::set<std::string> parts;
   const auto name = [&](const char* state, const Part& part) {
     parts.insert(fmt::format(R"(state="{}",part="{}")", state, label_value(describe(part))));
   };
   std::vector<Part> drained;
-  for (const Drain& drain : upkeep.drains) {
+  for (const Drain& drain : condition.drains) {
     if (!drain.part || drain.is_faulty()) continue;
     const auto is_same = [&](const Part& part) { return part.has_end(drain.part->near.place); };
     if (std::ranges::none_of(drained, is_same)) name("drained", drained.emplace_back(*drain.part));
   }
-  for (const Part& part : upkeep.down) name("down", part);
-  for (const HeldCable& held : upkeep.held) name("held", held.cable);
+  for (const Part& part : condition.down) name("down", part);
+  for (const Hold& hold : condition.holds) name("held", hold.part);
+  for (const Part& part : condition.found_idle) name("found_idle", part);
   std::size_t slow = 0;
-  for (const LaggingCable& lagging : upkeep.slow) {
+  for (const LaggingCable& lagging : condition.slow) {
     name(lagging.cable.is_at_host() ? "slow_host" : "slow", lagging.cable);
     if (!lagging.cable.is_at_host()) ++slow;
   }
-  const auto cables_down = std::ranges::count_if(upkeep.down, &Part::is_cable);
+  const auto cables_down = std::ranges::count_if(condition.down, &Part::is_cable);
   const auto cables_drained = std::ranges::count_if(drained, &Part::is_cable);
   out.add("cables_down", cables_down, "Cables between switches that are down and not drained.");
-  out.add("switches_down", std::ssize(upkeep.down) - cables_down,
+  out.add("switches_down", std::ssize(condition.down) - cables_down,
           "Switches that are down and not drained.");
   out.add("cables_drained", cables_drained, "Cables that are drained, plugged in or not.");
   out.add("switches_drained", std::ssize(drained) - cables_drained,
           "Switches that are drained, plugged in or not.");
   out.add("drain_errors",
-          std::ranges::count_if(upkeep.drains, &Drain::is_unsafe) +
-              (upkeep.drain_file_problem.empty() ? 0 : 1),
+          std::ranges::count_if(condition.drains, &Drain::is_unsafe) +
+              (condition.drain_file_problem.empty() ? 0 : 1),
           "Entries of the drain file that are not in force, and 1 if it cannot be read.");
-  out.add("cables_held", upkeep.held.size(), "Cables that flap or that OpenSM marked unhealthy.");
+  const auto cables_held = std::ranges::count(
+      condition.holds, true, [](const Hold& hold) { return hold.part.is_cable(); });
+  out.add("cables_held", cables_held, "Cables that flap or that OpenSM marked unhealthy.");
+  out.add("switches_held", std::ssize(condition.holds) - cables_held,
+          "Switches that keep rebooting.");
   out.add("cables_slow", slow, "Cables between switches that run slower than their peers.");
-  out.add_each("part", parts, "1 for each switch or cable that is down, drained, held or slow.");
-  out.add("entries_moved_total", upkeep.entries_moved,
-          "Forwarding entries that routing has changed since OpenSM started.");
+  out.add("found_idle", condition.found_idle.size(),
+          "Switches and cables that an earlier master left idle.");
+  out.add_each("part", parts,
+               "1 for each switch or cable that is down, drained, held, idle or slow.");
 }
 
 void add_routing(Exposition& out, const Status& status) {
@@ -116,11 +122,17 @@ void add_routing(Exposition& out, const Status& status) {
   out.add("routing_repaired", plan.repaired(), "1 if the last routing repaired the one before it.");
   out.add("routing_rebalance_advised", diagnostics.rebalance_advised,
           "1 if a rebalance is worth it.");
-  out.add("routing_warnings", routing.all_warnings().size(),
-          "Warnings about the routing in force.");
-  out.add("routing_errors", routing.all_errors().size(),
-          "Errors in making or sending the routing.");
-  add_upkeep(out, routing.upkeep);
+  out.add("routing_warnings", routing.warnings.size(), "Warnings about the routing in force.");
+  out.add("routing_errors", routing.errors.size(), "Errors in making or sending the routing.");
+  add_condition(out, routing.condition);
+  out.add("entries_moved_total", routing.counters.entries_moved,
+          "Forwarding entries that routing has changed since OpenSM started.");
+  out.add("lids_withdrawn_total", routing.counters.lids_withdrawn,
+          "LIDs that an update left without a route for a moment, so that nothing could deadlock.");
+  out.add("withdrawn_seconds_total", routing.counters.withdrawn_seconds,
+          "How long those updates took.");
+  out.add("change_refused", !routing.refusal.empty(),
+          "1 while a planned change waits for --force.");
   if (!status.load) return;
   out.add("busiest_link_pairs", status.load->most, "Pairs of hosts on the busiest link.");
   out.add("even_link_pairs", status.load->even,

@@ -64,7 +64,7 @@ void StatusWriter::write_status(bool up) {
 }
 
 void StatusWriter::write_lanes() {
-  try_writing(daemon_, lanes_failure_, [&] {
+  daemon_.try_writing(lanes_failure_, [&] {
     std::filesystem::path folder;
     std::string text;
     {

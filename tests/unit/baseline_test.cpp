@@ -1,10 +1,14 @@
 // The tables follow from the baseline and from what is down, whatever happened before.
+#include "controller/state_document.h"
 #include "engine/stored_baseline.h"
+#include "engine/succession.h"
 #include "fabric/dice.h"
 #include "tests/unit/plans.h"
 
 namespace osmlash {
 namespace {
+
+std::string as_stored(const Plan& plan) { return encode({1, {}, plan.baseline, {}}); }
 
 class AnyShape : public testing::TestWithParam<const char*> {
  protected:
@@ -15,7 +19,7 @@ class AnyShape : public testing::TestWithParam<const char*> {
     auto plan = make_plan(fabric, {}, &previous);
     EXPECT_TRUE(plan->repaired());
     EXPECT_THAT(errors_of(*plan), testing::IsEmpty());
-    EXPECT_EQ(plan->diagnostics.transition.hazard, std::nullopt);
+    EXPECT_EQ(plan->diagnostics.transition.withdrawn_lids, 0U);
     return plan;
   }
   std::unique_ptr<Plan> after_cuts(std::initializer_list<std::uint32_t> links) const {
@@ -90,25 +94,18 @@ TEST_P(AnyShape, HostsThatComeAndGoMoveNoOtherRoute) {
 
 TEST_P(AnyShape, ARestartMovesNothingWithTheStoredFileOrWithout) {
   const auto before = after_cuts({0, 17});
-  const ForwardingTables* held = &before->tables.forwarding;
-  const auto stored =
-      std::make_shared<const Baseline>(decode_baseline(encode_baseline(*before->baseline)));
-  const auto resumed =
-      updated(before->fabric, {.baseline = stored, .held = held, .may_adopt = true});
-  EXPECT_EQ(resumed->diagnostics.method, Method::Repair);
-  EXPECT_TRUE(resumed->tables.forwarding == *held);
+  const auto resumed = updated(*before, decode_state(as_stored(*before)).baseline);
+  EXPECT_TRUE(resumed->tables.forwarding == before->tables.forwarding);
   EXPECT_TRUE(next(first->fabric, *resumed)->tables.forwarding == first->tables.forwarding);
 
-  const auto adopted = updated(before->fabric, {.held = held, .may_adopt = true});
-  EXPECT_EQ(adopted->diagnostics.method, Method::Adopt);
-  EXPECT_TRUE(adopted->tables.forwarding == *held);
+  const auto adopted = updated(*before, succeed(*before, {}, {before->tables.forwarding}).baseline);
+  EXPECT_TRUE(adopted->tables.forwarding == before->tables.forwarding);
   EXPECT_EQ(adopted->routing.layering.escape_trees, before->routing.layering.escape_trees);
 }
 
 TEST_P(AnyShape, ARebalanceHasASafeOrder) {
   const auto before = after_cuts({0, 17, 31});
-  const auto plan =
-      updated(before->fabric, {.previous = before.get(), .held = &before->tables.forwarding});
+  const auto plan = updated(*before, nullptr);
   EXPECT_GT(moved(*plan), 0U);
   EXPECT_THAT(plan->diagnostics.transition.batch_sizes, testing::Not(testing::IsEmpty()));
 }
@@ -122,7 +119,7 @@ TEST_P(AnyShape, ABootInWavesEndsAsIfRoutedWhole) {
     absent.resize(absent.size() - std::min(absent.size(), first->fabric.nodes.size() / 4 + 1));
     Fabric fabric = first->fabric;
     for (const NodeId node : absent) remove_node(fabric, node);
-    plan = updated(fabric, past);
+    plan = checked_plan(RoutedFabric(fabric), {}, past);
   }
   EXPECT_TRUE(plan->tables.forwarding == first->tables.forwarding);
 }
@@ -151,13 +148,11 @@ TEST(Baseline, ANewCableIsPutToUseAndAnAbsentOneStaysKnown) {
   EXPECT_EQ(make_plan(whole->fabric, {}, plan.get())->baseline, plan->baseline);
 }
 
-TEST(Adoption, TablesWithACreditLoopAreReplacedAndThatIsSaid) {
+TEST(Adoption, TablesWithACreditLoopAreNotKept) {
   const auto plan = routed("ring:6 hosts=1");
-  const auto adopted =
-      updated(plan->fabric, {.held = &plan->tables.forwarding, .may_adopt = true}, {.max_vls = 1});
-  EXPECT_EQ(adopted->diagnostics.not_adopted, NotAdoptable::Reason::CreditLoop);
-  EXPECT_EQ(adopted->diagnostics.transition.hazard, Hazard::OldTablesLoop);
-  EXPECT_THAT(warnings_of(*adopted), testing::Contains(testing::HasSubstr("no safe order")));
+  const Succession found = succeed(*plan, {.max_vls = 1}, {plan->tables.forwarding});
+  EXPECT_EQ(found.not_adopted, NotAdoptable::Reason::CreditLoop);
+  EXPECT_EQ(found.baseline, nullptr);
 }
 
 TEST(Adoption, AStoredBaselineGivesWayToNewerTables) {
@@ -166,11 +161,9 @@ TEST(Adoption, AStoredBaselineGivesWayToNewerTables) {
   reordered.tree.order = {
       old->fabric.port(hosts_by_name(old->fabric, old->graph).back().port).guid};
   const auto newer = make_plan(old->fabric, reordered);
-  const auto plan =
-      updated(old->fabric,
-              {.baseline = old->baseline, .held = &newer->tables.forwarding, .may_adopt = true});
-  EXPECT_EQ(plan->diagnostics.method, Method::Adopt);
-  EXPECT_EQ(moved(*plan), 0U);
+  const SharedBaseline kept = succeed(*old, {}, {newer->tables.forwarding}, old.get()).baseline;
+  EXPECT_NE(kept, old->baseline);
+  EXPECT_EQ(moved(*updated(*newer, kept)), 0U);
 }
 
 TEST(StoredBaseline, GivesARestartTheSlsOfARepairedRouting) {
@@ -178,22 +171,18 @@ TEST(StoredBaseline, GivesARestartTheSlsOfARepairedRouting) {
   const auto repaired = without_cable(*first, start_of(*first, LinkId{7}), path_sl);
   ASSERT_FALSE(make_plan(repaired->fabric, path_sl)->tables.path_sls == repaired->tables.path_sls);
 
-  const auto stored =
-      std::make_shared<const Baseline>(decode_baseline(encode_baseline(*repaired->baseline)));
-  const auto resumed = updated(repaired->fabric, {stored}, path_sl);
+  const auto resumed = updated(*repaired, decode_state(as_stored(*repaired)).baseline, path_sl);
   EXPECT_TRUE(resumed->tables.path_sls == repaired->tables.path_sls);
   EXPECT_TRUE(resumed->tables.forwarding == repaired->tables.forwarding);
-  EXPECT_TRUE(suits_options(*stored, path_sl));
-  EXPECT_FALSE(suits_options(*stored, {all_vls, Clients::AnySl}));
 }
 
 TEST(StoredBaseline, DamageIsNoticed) {
-  const std::string bytes = encode_baseline(*routed("ring:9 hosts=1", path_sl)->baseline);
+  const std::string bytes = as_stored(*routed("ring:9 hosts=1", path_sl));
   for (std::size_t at = 0; at < bytes.size(); at += at < 40 ? 1 : 97) {
     std::string flipped = bytes;
     flipped[at] ^= 0x10;
-    EXPECT_ANY_THROW(decode_baseline(flipped)) << at;
-    EXPECT_ANY_THROW(decode_baseline(bytes.substr(0, at))) << at;
+    EXPECT_ANY_THROW(decode_state(flipped)) << at;
+    EXPECT_ANY_THROW(decode_state(bytes.substr(0, at))) << at;
   }
   EXPECT_ANY_THROW(require_stored_size(bytes, std::uintmax_t{1} << 29));
 }

@@ -14,7 +14,7 @@ using testing::IsEmpty;
 void expect_proved(const Plan& plan) {
   EXPECT_THAT(errors_of(plan), IsEmpty());
   EXPECT_TRUE(plan.diagnostics.rejections.empty());
-  EXPECT_EQ(plan.diagnostics.transition.hazard, std::nullopt);
+  EXPECT_EQ(plan.diagnostics.transition.withdrawn_lids, 0U);
 }
 
 std::unique_ptr<Plan> with_jobs(const Plan& before, const std::vector<Job>& jobs) {

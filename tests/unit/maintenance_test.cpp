@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "fabric/io/places.h"
-#include "maintenance/caretaker.h"
+#include "maintenance/maintenance.h"
 #include "tests/unit/sketch.h"
 
 namespace osmlash {
@@ -46,15 +46,16 @@ struct Site {
   // The avoided cables, each as the names of its switches.
   std::vector<std::string> sweep(const std::vector<std::string>& down = {}) {
     const Fabric fabric = lacking(whole, down);
-    caretaker.observe(fabric, now, first_hold);
+    const RoutedFabric seen(fabric);
+    maintenance.observe(seen, now, first_hold);
     std::vector<std::string> names;
-    for (const PortRef end : caretaker.decide(fabric, {}, manager)) {
+    for (const PortRef end : maintenance.decide(seen, {}, {}, manager)) {
       const Part cable = part_at(fabric, end);
       names.push_back(cable.near.name + cable.far.value_or(cable.near).name);
     }
     std::ranges::sort(names);
     log.clear();
-    for (const Remark& remark : caretaker.take_remarks()) log.push_back(remark.text);
+    for (const Notice& notice : maintenance.take_notices()) log.push_back(notice.text);
     return names;
   }
   std::vector<std::string> flap(const std::string& place) {
@@ -62,13 +63,13 @@ struct Site {
     return sweep();
   }
   std::vector<std::string> drain(const std::string& text) {
-    caretaker.read_drains("drain", text, "");
+    maintenance.read_drains("drain", text, "");
     return sweep();
   }
 
   Fabric whole;
-  Caretaker caretaker;
-  Caretaker::Time now{1000h};
+  Maintenance maintenance;
+  WallTime now{1000h};
   std::chrono::seconds first_hold = 100s;
   Guid manager{};
   std::vector<std::string> log;
@@ -82,7 +83,8 @@ TEST(Flaps, AreHeldFromTheSecondOnForLongerAndLonger) {
     site.now += std::chrono::seconds(seconds - 1);
     EXPECT_THAT(site.sweep(), ElementsAre("AC"));
     site.now += 1s;
-    EXPECT_EQ(site.caretaker.next_release(), site.now);
+    EXPECT_FALSE(site.maintenance.take_due_release(site.now - 1s));
+    EXPECT_TRUE(site.maintenance.take_due_release(site.now));
     EXPECT_THAT(site.sweep(), IsEmpty());
     EXPECT_THAT(site.log, ElementsAre(HasSubstr("is no longer held")));
   }
@@ -93,8 +95,8 @@ TEST(Flaps, AreHeldFromTheSecondOnForLongerAndLonger) {
 TEST(Flaps, AreNotTheRebootsOfSwitches) {
   Site site(small_tree);
   site.flap("A:1");
-  EXPECT_THAT(site.flap("C"), IsEmpty());
-  EXPECT_THAT(site.flap("A"), IsEmpty());
+  EXPECT_THAT(site.flap("D"), IsEmpty());
+  for (int i = 0; i < 3; ++i) EXPECT_THAT(site.flap("A"), IsEmpty());
   site.sweep({"A:1"});  // the sweep catches C as it goes down
   EXPECT_THAT(site.flap("C"), IsEmpty());
 }
@@ -122,7 +124,7 @@ TEST(Drains, AreRefusedWhereSomeoneWouldBeCutOff) {
   site.manager = Guid{'C'};
   EXPECT_THAT(site.drain("A\nA:3\nnode1006\nC\nD\nA:1\nA:2\nZ\nA:9"), ElementsAre("AC"));
   std::vector<std::string> reasons;
-  for (const Drain& drain : site.caretaker.upkeep().drains) reasons.push_back(drain.reason);
+  for (const Drain& drain : site.maintenance.condition().drains) reasons.push_back(drain.reason);
   EXPECT_THAT(reasons,
               ElementsAre(HasSubstr("host \"node1006\""), HasSubstr("host \"node1006\""),
                           HasSubstr("is a host"), HasSubstr("manager"), HasSubstr("cut off switch"),
@@ -132,7 +134,7 @@ TEST(Drains, AreRefusedWhereSomeoneWouldBeCutOff) {
 TEST(Drains, TakeASwitchWithThoseBehindItInAnyOrder) {
   Site site("AC AD BC BD DE CF a b");
   EXPECT_THAT(site.drain("D\nE\nF:1"), ElementsAre("BD"));
-  EXPECT_EQ(site.caretaker.upkeep().drains[0].state, DrainState::InForce);
+  EXPECT_EQ(site.maintenance.condition().drains[0].state, DrainState::InForce);
 }
 
 TEST(Drains, ComeBeforeHoldsAndYieldToFailures) {
@@ -141,7 +143,7 @@ TEST(Drains, ComeBeforeHoldsAndYieldToFailures) {
   site.flap("A:1");
   EXPECT_THAT(site.drain("D"), ElementsAre("BD"));
   EXPECT_THAT(site.sweep({"B:1"}), IsEmpty());
-  EXPECT_EQ(site.caretaker.upkeep().drains[0].state, DrainState::Refused);
+  EXPECT_EQ(site.maintenance.condition().drains[0].state, DrainState::Refused);
 }
 
 TEST(Drains, LeaveASwitchACableThatDoesNotFlap) {
@@ -184,29 +186,29 @@ TEST(Inventory, NamesASwitchWithoutItsCablesUnlessOneStaysDown) {
   EXPECT_THAT(site.log, ElementsAre("switch \"C\" (0x0000000000000043) went down"));
   site.sweep({"B:1"});
   EXPECT_THAT(site.log, ElementsAre(HasSubstr("returned"), HasSubstr("did not return")));
-  EXPECT_THAT(site.caretaker.upkeep().down, SizeIs(1));
+  EXPECT_THAT(site.maintenance.condition().down, SizeIs(1));
 }
 
 TEST(Inventory, DropsWhatIsReplacedOrReleased) {
   Site site(small_tree);
   site.whole.nodes[find_place(site.whole, "C").node].guid = Guid{7};
   site.sweep({"A:2"});
-  EXPECT_THAT(site.caretaker.remembered().nodes, SizeIs(site.whole.nodes.size()));
-  EXPECT_THAT(site.caretaker.release(Place{Guid{'B'}, {}}), IsEmpty());
-  EXPECT_THAT(site.caretaker.release(Place{Guid{'D'}, {}}), SizeIs(1));
+  EXPECT_THAT(site.maintenance.state().inventory.known().nodes, SizeIs(site.whole.nodes.size()));
+  EXPECT_THAT(site.maintenance.release(find_place(site.whole, "B")), IsEmpty());
+  EXPECT_THAT(site.maintenance.release(find_place(site.whole, "D")), SizeIs(1));
   site.sweep({"A:2"});
-  EXPECT_THAT(site.caretaker.upkeep().down, IsEmpty());
+  EXPECT_THAT(site.maintenance.condition().down, IsEmpty());
 }
 
-TEST(Inventory, MissesWhatAnEarlierRunKnew) {
+TEST(Inventory, KeepsIdsWhileNodesComeAndGo) {
   const Fabric whole = sketch(small_tree);
-  Inventory inventory;
-  inventory.observe(lacking(whole, {"C", "A:2"}));
-  inventory.recall(whole);
-  EXPECT_THAT(inventory.down(), SizeIs(2));
-  for (const Happening& one : inventory.observe(whole)) {
-    EXPECT_EQ(one.kind, Happening::Kind::Returned);
+  Inventory inventory(whole);
+  inventory.observe(RoutedFabric(lacking(whole, {"C", "A:2"})));
+  EXPECT_THAT(inventory.down(), ElementsAre(find_place(whole, "C"), find_place(whole, "A:2")));
+  for (const TopologyChange& one : inventory.observe(RoutedFabric(whole))) {
+    EXPECT_EQ(one.kind, TopologyChange::Kind::Returned);
   }
+  EXPECT_TRUE(inventory.known() == whole);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "engine/describe.h"
+#include "engine/succession.h"
 #include "engine/update.h"
 #include "fabric/io/topology.h"
 #include "tests/unit/oracle.h"
@@ -148,11 +149,11 @@ void try_case(unsigned seed) {
   EXPECT_TRUE(unchanged->tables.sl2vl == plan->tables.sl2vl);
 
   if (plan->layer_count == 1) {
-    const auto adopted =
-        update(RoutedFabric(plan->fabric), request,
-               {.held = &plan->tables.forwarding, .may_adopt = true}, [](auto&&...) {});
+    const Succession found =
+        succeed(*plan, request, {plan->tables.forwarding, {}, request.avoided});
+    const auto adopted = checked_plan(*plan, request, {found.baseline});
     expect_sound(*adopted, request);
-    EXPECT_EQ(adopted->diagnostics.transition.changes.moved, 0U);
+    EXPECT_EQ(count_changes(plan->tables.forwarding, adopted->tables.forwarding).moved, 0U);
   }
 
   const Fabric damaged = random.damaged(whole);

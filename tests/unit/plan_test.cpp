@@ -91,11 +91,7 @@ TEST(Plan, ARejectedRoutingGivesWayToTheEscapeTree) {
     plan.tables.sl2vl = {};
     return plan;
   };
-  unsigned applied = 0;
-  const auto plan = update(
-      RoutedFabric(generate_fabric("ring:6")), {}, {}, [&](auto&&...) { ++applied; },
-      without_sl2vl);
-  EXPECT_EQ(applied, 1U);
+  const auto plan = checked_plan(RoutedFabric(generate_fabric("ring:6")), {}, {}, without_sl2vl);
   EXPECT_THAT(errors_of(*plan), Contains(HasSubstr("credit loop")));
   EXPECT_EQ(plan->diagnostics.method, Method::EscapeTree);
   EXPECT_TRUE(check(plan->fabric, plan->graph, plan->tables, {}).sound());

@@ -38,9 +38,13 @@ inline void remove_node(Fabric& fabric, NodeId node) {
   fabric.nodes[node].kind = NodeKind::Ca;
 }
 
-inline std::unique_ptr<Plan> updated(const Fabric& fabric, const Past& past,
+// For devices that hold the tables of `in_force`, as after a restart.
+inline std::unique_ptr<Plan> updated(const Plan& in_force, SharedBaseline baseline,
                                      const PlanRequest& request = {}) {
-  return update(RoutedFabric(fabric), request, past, [](const Plan&, const UpdateSchedule&) {});
+  const Past past{std::move(baseline), nullptr, &in_force.tables.forwarding};
+  return scheduled_plan(in_force, request, past,
+                        [&](const Plan&) { return TablesInForce{in_force.tables}; })
+      .plan;
 }
 
 inline std::uint64_t moved(const Plan& plan) { return plan.diagnostics.transition.changes.moved; }

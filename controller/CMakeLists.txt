@@ -1,0 +1,2 @@
+find_package(nlohmann_json REQUIRED)
+osmlash_component(controller osmlash_maintenance nlohmann_json::nlohmann_json)

@@ -1,0 +1,55 @@
+#include "controller/rehearsal.h"
+
+#include <fmt/core.h>
+
+#include "engine/describe.h"
+#include "verify/metrics.h"
+
+namespace osmlash {
+namespace {
+
+OrderedJson figures_of(const Plan& plan) {
+  const Metrics metrics = measure(plan.graph, plan.tables, thread_count(plan.request));
+  return {{"clients", name_of(plan.protects())},
+          {"vls", plan.vl_count},
+          {"sls", plan.layer_count},
+          {"stretch", metrics.stretch},
+          {"bandwidth", metrics.bandwidth},
+          {"busiest_link_pairs", metrics.max_load}};
+}
+
+OrderedJson schedule_of(const Plan& plan) {
+  const Transition& transition = plan.diagnostics.transition;
+  const EntryChanges& changes = transition.changes;
+  return {{"entries", changes.kept + changes.moved + changes.added},
+          {"entries_moved", changes.moved},
+          {"changes_sls", transition.changes_sls},
+          {"batches", transition.batch_sizes},
+          {"lids_withdrawn", transition.withdrawn_lids},
+          {"hazards", hazards_of(transition)}};
+}
+
+}  // namespace
+
+OrderedJson rehearse_rebalance(Controller trial) {
+  const std::shared_ptr<const Plan> now = trial.status().plan;
+  const std::shared_ptr<const Plan> after = trial.rehearse(true);
+  OrderedJson findings = schedule_of(*after);
+  findings["now"] = figures_of(*now);
+  findings["after"] = figures_of(*after);
+  return findings;
+}
+
+Rehearsal rehearse_drains(Controller trial, bool /*adds_drains*/) {
+  const std::shared_ptr<const Plan> after = trial.rehearse(false);
+  Rehearsal rehearsal{schedule_of(*after)};
+  if (const std::size_t lids = after->diagnostics.transition.withdrawn_lids; lids > 0) {
+    rehearsal.objections.push_back(fmt::format(
+        "{} LIDs would lose their routes for a moment, since no other way is free of deadlock; "
+        "--force accepts that",
+        lids));
+  }
+  return rehearsal;
+}
+
+}  // namespace osmlash

@@ -1,0 +1,204 @@
+#include "maintenance/maintenance.h"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include "fabric/slow_cables.h"
+#include "maintenance/hold_budget.h"
+
+namespace osmlash {
+
+Maintenance::Maintenance(MaintenanceState state) : state_(std::move(state)) {
+  for (const auto& [text, place] : state_.drained) entries_.push_back({0, text});
+}
+
+bool Maintenance::observe(const RoutedFabric& seen, WallTime now, std::chrono::seconds first_hold) {
+  Inventory& inventory = state_.inventory;
+  const std::vector<TopologyChange> changes = inventory.observe(seen);
+  const auto is_forgotten = [&](PortRef at) {
+    return raw(at.port) >= inventory.known().nodes[at.node].ports.size();
+  };
+  std::erase_if(changes_, [&](const TopologyChange& change) { return is_forgotten(change.at); });
+  changes_.insert(changes_.end(), changes.begin(), changes.end());
+  state_.damper.observe(inventory, changes, now, first_hold);
+  next_release_ = state_.damper.next_release();
+  std::erase_if(state_.drained, [&](const auto& drain) { return is_forgotten(drain.second); });
+  std::erase_if(state_.avoided, is_forgotten);
+  std::erase_if(state_.found_idle,
+                [&](PortRef at) { return is_forgotten(at) || !inventory.known().port(at).peer; });
+  condition_.slow.clear();
+  for (const SlowCable& slow : find_slow_cables(seen.fabric, seen.graph)) {
+    condition_.slow.push_back({part_at(seen.fabric, slow.from),
+                               rate_name_of(seen.fabric.port(slow.from)),
+                               rate_name_of(seen.fabric.port(slow.usual))});
+  }
+  return std::ranges::any_of(changes, [&](const TopologyChange& change) {
+    return !part_at(inventory.known(), change.at).is_at_host();
+  });
+}
+
+bool Maintenance::take_due_release(WallTime now) {
+  if (now < next_release_) return false;
+  next_release_ = WallTime::max();
+  return true;
+}
+
+void Maintenance::read_drains(const std::string& file, std::string_view text,
+                              const std::string& problem) {
+  state_.drain_file = condition_.drain_file = file;
+  condition_.drain_file_problem = problem;
+  try {
+    if (problem.empty()) entries_ = parse_drain_file(text, file);
+  } catch (const std::runtime_error& fault) {
+    condition_.drain_file_problem = fault.what();
+  }
+}
+
+void Maintenance::note_found(std::span<const PortRef> idle, std::span<const PortRef> in_use) {
+  const Inventory& inventory = state_.inventory;
+  for (const PortRef end : idle)
+    state_.found_idle.insert(inventory.cable_at(inventory.known_as(end)));
+  for (const PortRef end : in_use)
+    state_.found_idle.erase(inventory.cable_at(inventory.known_as(end)));
+}
+
+std::vector<PortRef> Maintenance::decide(const RoutedFabric& seen,
+                                         std::span<const PortRef> unhealthy,
+                                         std::span<const PortRef> unusable, Guid manager_port) {
+  const Fabric& fabric = seen.fabric;
+  const Inventory& inventory = state_.inventory;
+  condition_.drains = judge_drains(fabric, inventory, state_.drained, entries_, manager_port);
+  state_.drained.clear();
+  for (const Drain& drain : condition_.drains) {
+    if (drain.part) state_.drained.emplace(drain.entry.text, drain.known);
+  }
+  // Whoever works on a drained part may plug it in and out as often as they like.
+  for (const Drain& drain : condition_.drains) {
+    if (drain.part && !drain.is_faulty())
+      state_.damper.records.erase(inventory.cable_at(drain.known));
+  }
+  std::erase_if(state_.found_idle, [&](PortRef at) { return is_drained(at); });
+  list_parts();
+
+  std::vector<PortRef> suspects(unusable.begin(), unusable.end());
+  for (const PortRef idle : state_.found_idle) {
+    if (const auto at = inventory.in_sight(idle)) suspects.push_back(*at);
+  }
+  HoldBudget budget(seen);
+  for (const PortRef at : unhealthy)
+    budget.grant(at, {part_at(fabric, at), Hold::Cause::Unhealthy});
+  for (const auto& [known, record] : state_.damper.records) {
+    const auto at = inventory.in_sight(known);
+    if (!record.is_held || !at) continue;
+    const auto until = std::chrono::ceil<std::chrono::seconds>(record.until.time_since_epoch());
+    const Hold hold{part_at(fabric, *at), Hold::Cause::Flapping, record.failures,
+                    record.length.count(), until.count()};
+    hold.part.is_cable() ? budget.grant(*at, hold) : budget.ask(*at, hold);
+  }
+  const std::vector<PortRef> held = budget.cables();
+  suspects.insert(suspects.end(), held.begin(), held.end());
+  std::vector<PortRef> avoided = cables_to_avoid(fabric, condition_.drains, suspects);
+  condition_.holds = budget.holds(avoided);
+  return avoided;
+}
+
+void Maintenance::note_routed(std::span<const PortRef> avoided) {
+  state_.avoided.clear();
+  for (const PortRef end : avoided) state_.avoided.push_back(state_.inventory.known_as(end));
+}
+
+std::vector<PortRef> Maintenance::avoided_before() const {
+  std::vector<PortRef> ends;
+  for (const PortRef known : state_.avoided) {
+    if (const auto at = state_.inventory.in_sight(known)) ends.push_back(*at);
+  }
+  return ends;
+}
+
+std::vector<std::string> Maintenance::release(std::optional<PortRef> place) {
+  const Fabric& known = state_.inventory.known();
+  const auto is_meant = [&](PortRef at) { return !place || touches(known, at, *place); };
+  std::vector<std::string> sentences = put_back(place);
+  std::erase_if(state_.damper.records, [&](const auto& record) {
+    if (!is_meant(record.first) || !record.second.is_held) return false;
+    sentences.push_back(describe(part_at(known, record.first)) + " is released");
+    return true;
+  });
+  for (const PortRef at : state_.inventory.down()) {
+    if (!is_meant(at) || is_drained(at)) continue;
+    state_.inventory.release(at);
+    state_.damper.records.erase(at);
+    sentences.push_back(describe(part_at(known, at)) + " no longer counts as down");
+  }
+  list_parts();
+  return sentences;
+}
+
+std::vector<std::string> Maintenance::put_back(std::optional<PortRef> place) {
+  const Fabric& known = state_.inventory.known();
+  const std::vector<PortRef> parts = idle_parts();
+  std::vector<std::string> sentences;
+  const bool is_whole = !place || std::ranges::count(parts, *place) > 0;
+  for (const PortRef at :
+       is_whole ? parts : std::vector(state_.found_idle.begin(), state_.found_idle.end())) {
+    if (place && !touches(known, at, *place)) continue;
+    std::erase_if(state_.found_idle, [&](PortRef cable) { return touches(known, cable, at); });
+    sentences.push_back(describe(part_at(known, at)) + " is put back to use");
+  }
+  list_parts();
+  return sentences;
+}
+
+std::vector<Notice> Maintenance::take_notices() {
+  return notices_of(state_.inventory.known(), std::exchange(changes_, {}),
+                    std::exchange(noticed_, condition_), condition_);
+}
+
+bool Maintenance::is_drained(PortRef at) const {
+  return std::ranges::any_of(condition_.drains, [&](const Drain& drain) {
+    return drain.part && !drain.is_faulty() && touches(state_.inventory.known(), at, drain.known);
+  });
+}
+
+// A switch without hosts stands for its cables if all are idle but the one that its own LID needs.
+std::vector<PortRef> Maintenance::idle_parts() const {
+  const Fabric& known = state_.inventory.known();
+  const auto is_idle = [&](NodeId node) {
+    unsigned idle = 0;
+    unsigned busy = 0;
+    for (const PortNumber port : known.nodes[node].ports.ids()) {
+      const auto peer = known.port({node, port}).peer;
+      if (peer && known.nodes[peer->node].is_host()) return false;
+      if (state_.found_idle.contains(state_.inventory.cable_at({node, port}))) {
+        ++idle;
+      } else if (peer && known.nodes[peer->node].is_switch() &&
+                 !state_.inventory.missing().contains(*peer)) {
+        ++busy;
+      }
+    }
+    return busy <= 1 && idle > 1;
+  };
+  std::set<PortRef> parts;
+  for (const PortRef near : state_.found_idle) {
+    const PortRef far = known.port(near).peer.value_or(near);
+    parts.insert(is_idle(near.node)  ? PortRef{near.node}
+                 : is_idle(far.node) ? PortRef{far.node}
+                                     : near);
+  }
+  return {parts.begin(), parts.end()};
+}
+
+void Maintenance::list_parts() {
+  const Fabric& known = state_.inventory.known();
+  condition_.down.clear();
+  for (const PortRef at : state_.inventory.down()) {
+    if (!is_drained(at)) condition_.down.push_back(part_at(known, at));
+  }
+  std::ranges::sort(condition_.down, {},
+                    [](const Part& part) { return std::pair(part.is_cable(), part.near.place); });
+  condition_.found_idle.clear();
+  for (const PortRef at : idle_parts()) condition_.found_idle.push_back(part_at(known, at));
+}
+
+}  // namespace osmlash

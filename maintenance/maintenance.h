@@ -1,0 +1,64 @@
+// Follows a fabric from sweep to sweep, and decides which cables routes stay off. No I/O.
+#pragma once
+
+#include "maintenance/condition.h"
+#include "maintenance/flap_damper.h"
+
+namespace osmlash {
+
+// What must outlast the process. Parts are given by the inventory's ids.
+struct MaintenanceState {
+  Inventory inventory;
+  std::string drain_file;
+  DrainedPlaces drained;
+  FlapDamper damper;
+  std::set<PortRef> found_idle;
+  std::vector<PortRef> avoided;  // by the last routing
+};
+
+class Maintenance {
+ public:
+  Maintenance() = default;
+  explicit Maintenance(MaintenanceState state);
+
+  // After a discovery. Holds begin and end only here. Returns whether a switch, or a
+  // cable between two, came or went.
+  bool observe(const RoutedFabric& seen, WallTime now, std::chrono::seconds first_hold);
+  // Whether a hold is over, and waits for a discovery. It says so once.
+  bool take_due_release(WallTime now);
+  // The drains in force stay if the text cannot be read.
+  void read_drains(const std::string& file, std::string_view text, const std::string& problem);
+  // From here on, ports are those of the fabric that was last observed.
+  void note_found(std::span<const PortRef> idle, std::span<const PortRef> in_use);
+  // An end of each cable to avoid. `unusable` ones come last, and are not reported.
+  std::vector<PortRef> decide(const RoutedFabric& seen, std::span<const PortRef> unhealthy,
+                              std::span<const PortRef> unusable, Guid manager_port);
+  void note_routed(std::span<const PortRef> avoided);
+  // What the last routing avoided, as far as it is in sight.
+  std::vector<PortRef> avoided_before() const;
+
+  // Ends the holds at a known port or switch, or all of them, puts back what was found idle there,
+  // and stops missing what is down there. Gives a sentence for each.
+  std::vector<std::string> release(std::optional<PortRef> place);
+  std::vector<std::string> put_back(std::optional<PortRef> place);
+
+  // What has changed since the last call.
+  std::vector<Notice> take_notices();
+  const MaintenanceState& state() const { return state_; }
+  const FabricCondition& condition() const { return condition_; }
+  std::span<Drain> drains() { return condition_.drains; }
+
+ private:
+  bool is_drained(PortRef at) const;
+  std::vector<PortRef> idle_parts() const;
+  void list_parts();
+
+  MaintenanceState state_;
+  WallTime next_release_ = WallTime::max();
+  std::vector<DrainEntry> entries_;
+  std::vector<TopologyChange> changes_;
+  FabricCondition condition_;
+  FabricCondition noticed_;
+};
+
+}  // namespace osmlash
