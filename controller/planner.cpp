@@ -13,7 +13,7 @@ namespace {
 // Whether no repair can follow the options.
 bool options_need_full_routing(const Baseline& baseline, const PlanRequest& request) {
   const LayerScheme& scheme = baseline.routing.layering.scheme;
-  if (request.clients == Clients::PathSl ? baseline.origin.clients != Clients::PathSl
+  if (request.clients == Clients::PathSl ? baseline.origin.clients != Clients::PathSl && scheme.count == 1
                                          : scheme.count > 1)
     return true;
   // A limit matters only where the routing reaches it.

@@ -1,5 +1,7 @@
 #include "plugin/routing/controller_host.h"
 
+#include <pthread.h>
+
 #include <utility>
 
 #include "controller/commands.h"
@@ -22,6 +24,7 @@ WatchedFile::Content read_drain_file(const std::string& path) {
 
 ControllerHost::ControllerHost(const Daemon& daemon)
     : daemon_(daemon), searcher_([this](const std::stop_token& stop) {
+        pthread_setname_np(pthread_self(), "osmlash-jobs");
         std::unique_lock lock(mutex_);
         while (search_is_due_.wait(lock, stop, [&] { return due_search_.has_value(); }) &&
                !stop.stop_requested()) {

@@ -11,10 +11,12 @@ ALL_OUT, ALL_IN = 0x10000, 0x20000
 
 
 class Fault(NamedTuple):
-    """The first three concern Sets of tables. A device that dies answers nothing at all."""
-    kind: Literal["refuse", "refuse-wide", "lose", "die"]
+    """The first three concern Sets of tables. A device that dies answers nothing at all. A nameless
+    one gives a made-up description. An early one refuses Set(Active) because its port is so
+    already, and a stuck one although it is not."""
+    kind: Literal["refuse", "refuse-wide", "lose", "die", "nameless", "early", "stuck"]
     guid: int = 0  # 0: every device
-    attribute: int = 0  # 0: SL2VL, arbitration and forwarding
+    attribute: int = 0  # 0: SL2VL, arbitration, forwarding and multicast
     after: int = 0  # Sets of tables that the device takes first
 
 

@@ -49,7 +49,7 @@ def test_auto_is_refused_and_every_client_is_protected(simulate: Simulate) -> No
     sm = sim.opensm("-R", "lash", options="osmlash.clients=auto")
     assert sm.lines('osmlash: error: ignoring option "osmlash.clients=auto"')
     assert routings(sm.log)[0].clients == "any-sl"
-    assert_sound(sim, sm)
+    assert_sound(sim, sm, errors=True)
 
 
 def test_one_vl_is_used_where_it_serves_as_well(simulate: Simulate) -> None:

@@ -33,7 +33,7 @@ class Watched:
     def judge(self) -> int:
         devices = assert_sound(self.sim, self.sm, lost_tables=True).devices
         self.forwarding = devices.forwarding
-        assert not self.sm.lines("no safe order")
+        assert not self.sm.lines("without a route")
         return self.replay.moved(self.sm, devices)
 
     def change(self, *commands: str) -> int:
@@ -103,8 +103,7 @@ def test_a_returning_cable_is_active_before_a_route_moves_onto_it(simulate: Simu
     sim.change(sm, 'ReLink "S1"[3]')
     steps = [packet.attribute for packet in sets_sent(sm)[before:]
              if packet.attribute == Attribute.FORWARDING or packet.port_state == ACTIVE]
-    # OpenSM first writes the old entries again to the two switches whose ports changed.
-    assert steps[2:5] == [Attribute.PORT_INFO, Attribute.PORT_INFO, Attribute.FORWARDING]
+    assert steps[:3] == [Attribute.PORT_INFO, Attribute.PORT_INFO, Attribute.FORWARDING]
 
 
 @pytest.mark.parametrize("kind", ["refuse", "lose"])
@@ -115,7 +114,7 @@ def test_a_batch_that_does_not_land_holds_up_the_next(simulate: Simulate, kind: 
                                        topology.guid("S5"), Attribute.FORWARDING))
     fabric.sim.console('Unlink "S5"[1]')
     sweep(fabric.sm)
-    assert fabric.sm.lines("the rest of the update waits")
+    assert bool(fabric.sm.lines("the rest of the update waits")) == (kind == "lose")
     assert [device["name"] for device in status(fabric.sm.folder)["devices_without_tables"]] == [
         "S5"]
     set_faults(fabric.sm.folder)
@@ -161,16 +160,15 @@ def test_takes_over_from_ftree_without_moving_a_route(simulate: Simulate) -> Non
     before, sm = after_stock(sim, "ftree")
     now = assert_sound(sim, sm).devices.forwarding
     assert {port for entry, port in before.forwarding.items() if now[entry] != port} == {255}
-    assert sm.lines(r"a rebalance would move \d+ entries, .* in an all-to-all")
+    assert sm.lines("keeping the routes that the switches hold") and verbs(sm.log) == {"kept"}
 
 
-def test_replaces_tables_that_can_loop_and_says_that_no_order_is_safe(simulate: Simulate) -> None:
+def test_replaces_tables_that_can_loop_and_breaks_the_loops_first(simulate: Simulate) -> None:
     sim = simulate(ring(6))
     _, sm = after_stock(sim, "minhop")
     assert_sound(sim, sm)
     assert sm.lines("are replaced, since they can hold a credit loop")
-    assert sm.lines("no safe order for this update, since the old tables")
-    assert any("no safe order" in line for line in status(sm.folder)["routing"]["warnings"])
+    assert sm.lines("the old tables can hold a credit loop, which the first steps break")
 
 
 def test_a_replaced_switch_takes_over_the_routes(simulate: Simulate) -> None:

@@ -1,5 +1,6 @@
-"""What 1.0.0 stored still opens. It wrote tests/fixtures/v1/ with default options and -D 0x43, on
-ring(12) after a cable from S0 to S2 had failed; the LID record is from an uncabled H0."""
+"""What earlier releases stored still opens. 1.0.0 wrote tests/fixtures/v1/ with -D 0x43, on
+ring(12) after a cable from S0 to S2 had failed; the LID record is from an uncabled H0. 1.1.0
+wrote tests/fixtures/v2/ on fat_tree(4, 3), with S6 drained and port 3 of S1 down."""
 import json
 import re
 import shutil
@@ -8,14 +9,15 @@ from typing import Any
 
 from command import report
 from devices import Devices
-from oracle import assert_sound, routings
+from operate import used_by_hosts
+from oracle import assert_sound, routings, verbs
 from partition_views import pkeys
 from simulator import ROOT, Simulate
-from test_repair import ask_by_file
 from test_status import samples, status
-from topology import Topology, ring
+from topology import Topology, fat_tree, ring
 
 V1 = ROOT / "tests/fixtures/v1"
+V2 = ROOT / "tests/fixtures/v2"
 
 
 def host_sls(devices: Devices) -> list[str]:
@@ -23,20 +25,32 @@ def host_sls(devices: Devices) -> list[str]:
     return ["".join(str(devices.path_sls.get((a, b), "-")) for b in lids) for a in lids]
 
 
-def test_a_site_on_the_old_default_keeps_its_sls_until_it_rebalances(simulate: Simulate,
-                                                                     tmp_path: Path) -> None:
+def test_a_site_on_path_sl_keeps_its_sls_and_on_the_old_default_moves_to_any_sl(
+        simulate: Simulate, tmp_path: Path) -> None:
     shutil.copy(V1 / "osmlash-routing.cbor", tmp_path)
     sim = simulate(ring(12))
-    sm = sim.opensm("-R", "lash", folder=tmp_path)
+    sm = sim.opensm("-R", "lash", folder=tmp_path, options="osmlash.clients=path-sl")
     for _ in range(2):  # then from the file that this release wrote
-        assert routings(sm.log)[-1].clients == "path-sl"
         assert host_sls(assert_sound(sim, sm).devices) == (V1 / "path-sls.txt").read_text().split()
-        assert len(sm.lines("osmlash: warning: .*rebalance")) == 1
         sm.restart()
-    assert routings(ask_by_file(sm))[-1].clients == "any-sl"
-    assert_sound(sim, sm)
-    sm.restart()
+    sm.stop()
+    shutil.copy(V1 / "osmlash-routing.cbor", tmp_path)
+    sm = sim.opensm("-R", "lash", folder=tmp_path)
     assert routings(sm.log)[-1].clients == "any-sl" and not sm.lines("osmlash: warning:")
+    assert_sound(sim, sm)
+
+
+def test_the_files_of_1_1_0_keep_the_baseline_the_drains_and_the_jobs(simulate: Simulate,
+                                                                      tmp_path: Path) -> None:
+    for file in V2.iterdir():
+        shutil.copy(file, tmp_path)
+    sim = simulate(fat_tree(4, 3))
+    sim.console('Unlink "S1"[3]')
+    sm = sim.opensm("-R", "lash", folder=tmp_path, options=f"osmlash.jobs={tmp_path}/jobs")
+    assert verbs(sm.log) == {"repaired"} and sm.lines("jobs: 2 running")
+    now = status(tmp_path)
+    assert [part["ends"][0]["name"] for part in now["down"] + now["drains"]] == ["S1", "S6"]
+    assert "S6" not in {node for node, _ in used_by_hosts(assert_sound(sim, sm))}
 
 
 def test_the_last_good_partitions(simulate: Simulate) -> None:

@@ -205,5 +205,5 @@ def test_a_manager_that_takes_over_again_follows_the_shared_routing(simulate: Si
     repaired = tables(assert_sound(sim, second).devices)
     shutil.copy(second.folder / "osmlash-routing.cbor", first.folder)
     fail_over(second, first)
-    assert first.lines("keeping the routes and SLs stored")
+    assert first.lines("starting from the state stored")
     assert tables(assert_sound(sim, first).devices) == repaired

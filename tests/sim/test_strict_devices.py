@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from devices import Devices
-from oracle import assert_sound
+from oracle import assert_sound, routings
 from packets import WIRETAP, Attribute
 from simulator import OpenSm, Simulate, Simulator
 from strict import STRICT, WIDE_WRITES, Fault, set_faults, sweep, writes
@@ -51,7 +51,8 @@ def test_a_restart_changes_no_vl_even_for_a_moment(simulate: Simulate, topology:
         stored.unlink()
     sm.restart()
     sent = [write for write in writes(sm)[before:] if write.attribute == Attribute.SL2VL]
-    assert any(write.is_wide for write in sent)
+    # Two VLs are read back, since the proof needs them. With one, wide writes are quicker.
+    assert any(write.is_wide for write in sent) == (routings(sm.log)[0].vls == 1)
     assert [(node, port, out) for (node, port, out), vls in tables.items() for write in sent
             if node in topology.switches and port != out and write.guid == topology.guid(node)
             and write.covers(port, out) and write.vls != vls] == []

@@ -1,6 +1,7 @@
 // Preloaded into opensm, this makes ibsim's devices as demanding as real ones. Switches advertise
 // and carry out SL2VL Sets for all ports, which ibsim takes for a Set of one table. Any device can
-// refuse or lose Sets of tables, or die. tests/sim/strict.py writes the rules and reads the log.
+// refuse or lose Sets of tables, die, lack its name, or turn Active before it is told to.
+// tests/sim/strict.py writes the rules and reads the log.
 #include <dlfcn.h>
 #include <endian.h>
 #include <infiniband/umad.h>
@@ -25,6 +26,8 @@ constexpr int port_count = 3;
 constexpr int node_guid = 12;
 constexpr int optimized_sl2vl = 11;
 constexpr int enhanced_port0 = 16;
+constexpr int port_state = 32;  // in PortInfo
+constexpr unsigned active = 4;
 
 struct Device {
   unsigned first_port = 1;
@@ -70,7 +73,12 @@ bool sets_table(const umad_smp& smp) {
   const unsigned attribute = be16toh(smp.attr_id);
   return smp.method == UMAD_METHOD_SET &&
          (attribute == UMAD_SM_ATTR_SLVL_TABLE || attribute == UMAD_SM_ATTR_VL_ARB_TABLE ||
-          attribute == UMAD_SM_ATTR_LINEAR_FT);
+          attribute == UMAD_SM_ATTR_LINEAR_FT || attribute == UMAD_SM_ATTR_MCAST_FT);
+}
+
+bool activates(const umad_smp& smp) {
+  return smp.method == UMAD_METHOD_SET && be16toh(smp.attr_id) == UMAD_SM_ATTR_PORT_INFO &&
+         (smp.data[port_state] & 15U) == active;
 }
 
 bool is_wide(const umad_smp& smp) {
@@ -94,6 +102,8 @@ std::string fate_of(std::uint64_t guid, const umad_smp& smp) {
   for (unsigned long spared = 0; rules >> fault >> victim >> attribute >> spared;) {
     if ((victim != 0 && victim != guid) || (spared > 0 && device.sets <= spared)) continue;
     if (fault == "die") return "unanswered";
+    if (fault == "nameless" && be16toh(smp.attr_id) == UMAD_SM_ATTR_NODE_DESC) return fault;
+    if ((fault == "early" || fault == "stuck") && activates(smp)) return fault == "early" ? fault : "refused";
     if (!sets_table(smp) || (attribute != 0 && attribute != be16toh(smp.attr_id))) continue;
     if (fault == "lose") return "unanswered";
     if (fault == "refuse" || (fault == "refuse-wide" && is_wide(smp))) return "refused";
@@ -120,7 +130,7 @@ std::vector<std::uint32_t> tables_covered(const Device& device, std::uint32_t mo
 std::vector<char> next_packet(Transaction& transaction) {
   std::vector<char> packet = transaction.packet;
   umad_smp& smp = smp_in(packet.data());
-  if (transaction.fate != "taken") smp.method = UMAD_METHOD_GET;
+  if (transaction.fate != "taken" && transaction.fate != "early") smp.method = UMAD_METHOD_GET;
   if (!transaction.tables_left.empty()) {
     smp.attr_mod = htobe32(transaction.tables_left.back());
     transaction.tables_left.pop_back();
@@ -178,7 +188,13 @@ std::vector<char> finish(void* packet, int& timeout) {
   if (answered) learn_from(smp, transaction);
   const umad_smp& request = smp_in(transaction.packet.data());
   smp.attr_mod = request.attr_mod;
-  if (transaction.fate == "refused") smp.status |= htobe16(UMAD_STATUS_INVALID_ATTR_VALUE);
+  if (transaction.fate == "refused" || transaction.fate == "early")
+    smp.status |= htobe16(UMAD_STATUS_INVALID_ATTR_VALUE);
+  if (transaction.fate == "nameless") {
+    const std::string name = "dhcp" + std::to_string(state().guid_at[route_of(request)] / 256 * 7 % 31);
+    std::memset(smp.data, 0, sizeof smp.data);
+    std::memcpy(smp.data, name.data(), name.size());
+  }
   if (transaction.fate == "unanswered") {
     smp = request;
     static_cast<ib_user_mad_t*>(packet)->status = ETIMEDOUT;
