@@ -61,7 +61,7 @@ bool cross(const RoutedFabric& routed, PortRef out, std::optional<Vl> vl, Trace&
   const auto peer = raw(out.port) < node.ports.size() ? node.ports[out.port].peer : std::nullopt;
   trace.last = out;
   if (!peer || (vl && raw(*vl) >= node.ports[out.port].data_vls)) {
-    trace.fate = peer ? Fate::Dropped : Fate::NoCable;
+    trace.end = peer ? PathEnd::Dropped : PathEnd::NoCable;
     return false;
   }
   const SwitchId sw = routed.graph.switch_of[out.node];
@@ -85,9 +85,9 @@ std::optional<Vl> vl_through(const RoutedFabric& routed, PortRef in, PortNumber 
 
 Trace trace_path(const RoutedFabric& routed, const Endpoint& source, const Endpoint& destination,
                  Lid lid, Sl sl) {
-  Trace trace{{}, Fate::Delivered, source.port};
-  const auto ending = [&](Fate fate) {
-    trace.fate = fate;
+  Trace trace{{}, PathEnd::Delivered, source.port};
+  const auto ending = [&](PathEnd end) {
+    trace.end = end;
     return trace;
   };
   if (source.port == destination.port) return trace;
@@ -99,13 +99,13 @@ Trace trace_path(const RoutedFabric& routed, const Endpoint& source, const Endpo
   while (trace.last != destination.port) {
     const PortRef in = trace.last;
     const SwitchId sw = routed.graph.switch_of[in.node];
-    if (sw == no_switch) return ending(Fate::WrongNode);
-    if (passed[sw] != 0) return ending(Fate::Circles);
+    if (sw == no_switch) return ending(PathEnd::WrongNode);
+    if (passed[sw] != 0) return ending(PathEnd::Circles);
     passed[sw] = 1;
     const PortNumber out = routed.tables.forwarding.at(sw, lid);
-    if (out == no_port) return ending(Fate::NoEntry);
+    if (out == no_port) return ending(PathEnd::NoEntry);
     if (out == PortNumber{0}) {
-      return ending(in.node == destination.port.node ? Fate::Delivered : Fate::WrongNode);
+      return ending(in.node == destination.port.node ? PathEnd::Delivered : PathEnd::WrongNode);
     }
     if (!cross(routed, {in.node, out}, vl_through(routed, in, out, sl), trace)) break;
   }

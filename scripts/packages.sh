@@ -7,7 +7,9 @@ simulator_packages=(opensm ibsim-utils infiniband-diags python3)
 # The tests need only their programs. Each package has a service of its name, which is masked.
 monitoring_packages=(prometheus prometheus-node-exporter)
 test_packages=("${build_packages[@]}" "${simulator_packages[@]}" libgtest-dev libgmock-dev
-  python3-pytest ibutils libdapl2 slurm-wlm libnss-wrapper chromium "${monitoring_packages[@]}")
+  python3-pytest ibutils libdapl2 slurm-wlm libnss-wrapper chromium firefox-esr checkpolicy
+  semodule-utils policycoreutils "${monitoring_packages[@]}")
+bench_packages=(libsimgrid-dev)
 lint_packages=(git clang-format clang-tidy shellcheck flake8 mypy)
 debian_packages=(build-essential debhelper)
 
