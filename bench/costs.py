@@ -12,12 +12,13 @@ from lab.table import markdown
 
 NEW_JOB_SERVERS = 64
 UPDATES = ["Fabric", "minhop", "No jobs", "Jobs on every host", "New job", "One cut",
-           "Rebalance batches"]
+           "Entries moved", "Rebalance batches"]
 LEGEND = f"""\
 - The updates' times are seconds to route, prove and schedule, and in brackets their share of
   minhop's first routing in OpenSM. One cut is compared with osmlash's own routing without jobs.
 - New job: {NEW_JOB_SERVERS} random servers on an idle fabric.
-- Rebalance batches: from the repaired tables without that cable to a full routing."""
+- One cut, Entries moved: the median over five cables.
+- Rebalance batches: from the repaired tables without one of them to a full routing."""
 LARGE_TREE = "fattree3:36 hosts=18"
 WEAKEST_OF = "torus:8x8x8"
 
@@ -36,16 +37,18 @@ def update_cells(topology: str, minhop: float | None, repeat: int, build: Build,
         if done.returncode != 0:
             raise LabError(done.stderr.strip())
         runs.append(json.loads(done.stdout))
-    seconds = {key: median(run[key] for run in runs) for key in runs[0]}
+    medians = {key: median(value for run in runs for value in run[key]) for key in runs[0]}
 
     def cell(key: str, whole: float | None) -> str:
-        if key not in seconds:
+        if key not in medians:
             return ""
-        return f"{seconds[key]:.3f}" + (f" ({seconds[key] / whole:.2f})" if whole else "")
+        return f"{medians[key]:.3f}" + (f" ({medians[key] / whole:.2f})" if whole else "")
 
     return [f"{minhop:.3f}" if minhop else "",
             *(cell(key, minhop) for key in ("no_jobs", "all_jobs", "new_job")),
-            cell("one_cut", seconds["no_jobs"]), str(runs[0].get("rebalance_batches", ""))]
+            cell("one_cut", medians["no_jobs"]),
+            *(f"{medians[key]:.0f}" for key in ("moved_by_cut", "rebalance_batches")
+              if key in medians)]
 
 
 def _cost_of(arguments: list[str], build: Build, folder: Path) -> list[str]:

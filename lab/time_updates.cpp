@@ -1,4 +1,4 @@
-// For the benchmark: prints as JSON the seconds that some updates take, with proof and schedule.
+// For the benchmark: prints as JSON lists the seconds of some updates, with proof and schedule.
 // Usage: osmlash-time-updates FABRIC JOBS_ON_EVERY_HOST NEW_JOB
 #include <fmt/core.h>
 
@@ -21,27 +21,39 @@ PlanRequest with_jobs_of(const Fabric& fabric, const std::string& path) {
   return {.jobs = servers.place(servers.read_jobs(text.str(), path)).jobs};
 }
 
-nlohmann::json time_updates(Fabric fabric, const std::string& all, const std::string& one) {
-  assign_missing_lids(fabric);
+std::size_t batches_of_rebalance(const Plan& plan) {
+  const auto in_force = [&](const Plan&) { return TablesInForce{plan.tables}; };
+  return scheduled_plan(plan, {}, {.previous = &plan, .in_force = &plan.tables.forwarding},
+                        in_force)
+      .plan->diagnostics.transition.batch_sizes.size();
+}
+
+nlohmann::json time_updates(Fabric whole, const std::string& all, const std::string& one) {
+  assign_missing_lids(whole);
   nlohmann::json record;
-  const auto timed = [&](const char* name, const PlanRequest& request, const Plan* previous) {
+  const auto timed = [&](const char* name, const Fabric& fabric, const PlanRequest& request,
+                         const Plan* previous) {
     const auto start = std::chrono::steady_clock::now();
     auto plan = make_plan(fabric, request, previous);
-    record[name] = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    record[name].push_back(
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     return plan;
   };
-  const auto idle = timed("no_jobs", {}, nullptr);
-  timed("all_jobs", with_jobs_of(fabric, all), nullptr);
-  timed("new_job", with_jobs_of(fabric, one), idle.get());
-  if (idle->graph.links.empty()) return record;
+  const auto idle = timed("no_jobs", whole, {}, nullptr);
+  timed("all_jobs", whole, with_jobs_of(whole, all), nullptr);
+  timed("new_job", whole, with_jobs_of(whole, one), idle.get());
 
-  const Link& link = idle->graph.links[static_cast<LinkId>(idle->graph.links.size() / 2)];
-  fabric.disconnect({idle->graph.switches[link.from].node, link.from_port});
-  const auto repaired = timed("one_cut", {}, idle.get());
-  const auto rebalanced = update(RoutedFabric(fabric), {},
-                                 {.previous = repaired.get(), .held = &repaired->tables.forwarding},
-                                 [](const Plan&, const UpdateSchedule&) {});
-  record["rebalance_batches"] = rebalanced->diagnostics.transition.batch_sizes.size();
+  constexpr std::size_t cuts = 5;
+  const SwitchGraph& graph = idle->graph;
+  for (std::size_t i = 0; i < cuts && !graph.links.empty(); ++i) {
+    const Link& link =
+        graph.links[static_cast<LinkId>(graph.links.size() * (2 * i + 1) / cuts / 2)];
+    Fabric cut = whole;
+    cut.disconnect({graph.switches[link.from].node, link.from_port});
+    const auto repaired = timed("one_cut", cut, {}, idle.get());
+    record["moved_by_cut"].push_back(repaired->diagnostics.transition.changes.moved);
+    if (i == cuts / 2) record["rebalance_batches"].push_back(batches_of_rebalance(*repaired));
+  }
   return record;
 }
 
