@@ -133,9 +133,9 @@ Devices::Fates Devices::fates() const {
   for (const Endpoint& end : routed_->graph.endpoints) {
     for (const Lid lid : end.lids()) {
       for (const SwitchId sw : routed_->graph.switches.ids()) {
-        const Fate fate = fate_of(routed_->fabric, routed_->graph, tables, sw, end, lid);
-        if (fate == Fate::Arrives) fates.arriving.emplace(lid, sw);
-        if (fate == Fate::Returns) fates.circling.emplace(lid, sw);
+        const RouteEnd fate = end_of_route(routed_->fabric, routed_->graph, tables, sw, end, lid);
+        if (fate == RouteEnd::Arrives) fates.arriving.emplace(lid, sw);
+        if (fate == RouteEnd::Returns) fates.circling.emplace(lid, sw);
       }
     }
   }

@@ -88,7 +88,7 @@ struct Oracle {
       if (&source == &destination || !(destination.is_adapter() || traffic.with_switches)) continue;
       for (const Lid lid : destination.lids()) {
         if (lost == LostPackets::Travel ||
-            fate_of(fabric, graph, tables, source.at, destination, lid) == Fate::Arrives) {
+            end_of_route(fabric, graph, tables, source.at, destination, lid) == RouteEnd::Arrives) {
           send(source, destination, lid);
         } else if (distance[destination.at] != unreachable) {
           ++verdict.lost_pairs;
@@ -140,19 +140,19 @@ bool has_cycle(const OracleVerdict& verdict) {
   return free.size() < wants.size();
 }
 
-Fate fate_of(const Fabric& fabric, const SwitchGraph& graph, const Tables& tables, SwitchId start,
-             const Endpoint& destination, Lid lid) {
+RouteEnd end_of_route(const Fabric& fabric, const SwitchGraph& graph, const Tables& tables,
+                      SwitchId start, const Endpoint& destination, Lid lid) {
   SwitchId at = start;
   for (std::size_t hops = 0; hops <= graph.switches.size(); ++hops) {
     const PortNumber out = tables.forwarding.at(at, lid);
-    if (at == destination.at && out == destination.switch_port) return Fate::Arrives;
+    if (at == destination.at && out == destination.switch_port) return RouteEnd::Arrives;
     const auto& ports = fabric.nodes[graph.switches[at].node].ports;
     const auto peer = raw(out) < ports.size() ? ports[out].peer : std::nullopt;
     if (!peer || !fabric.nodes[peer->node].is_switch()) break;
     at = graph.switch_of[peer->node];
-    if (at == start) return Fate::Returns;
+    if (at == start) return RouteEnd::Returns;
   }
-  return Fate::IsLost;
+  return RouteEnd::IsLost;
 }
 
 OracleVerdict brute_force_check(const Fabric& fabric, const SwitchGraph& graph,

@@ -31,10 +31,10 @@ OracleVerdict brute_force_check(const Fabric& fabric, const SwitchGraph& graph,
                                 LostPackets lost = LostPackets::LeftOut);
 bool has_cycle(const OracleVerdict& verdict);
 
-enum class Fate { Arrives, Returns, IsLost };
+enum class RouteEnd { Arrives, Returns, IsLost };
 
 // Of a packet at switch `start`, by the forwarding tables alone.
-Fate fate_of(const Fabric& fabric, const SwitchGraph& graph, const Tables& tables, SwitchId start,
-             const Endpoint& destination, Lid lid);
+RouteEnd end_of_route(const Fabric& fabric, const SwitchGraph& graph, const Tables& tables,
+                      SwitchId start, const Endpoint& destination, Lid lid);
 
 }  // namespace osmlash

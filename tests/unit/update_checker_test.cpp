@@ -42,10 +42,10 @@ struct Mixes {
       for (const Lid lid : end.lids()) {
         for (const SwitchId sw : before.graph.switches.ids()) {
           const auto fate = [&](const Tables& tables) {
-            return fate_of(before.fabric, before.graph, tables, sw, end, lid);
+            return end_of_route(before.fabric, before.graph, tables, sw, end, lid);
           };
-          if (fate(mix) == Fate::Returns) circling.insert({lid, sw});
-          if (fate(mix) != Fate::Arrives && fate(before.tables) == Fate::Arrives) {
+          if (fate(mix) == RouteEnd::Returns) circling.insert({lid, sw});
+          if (fate(mix) != RouteEnd::Arrives && fate(before.tables) == RouteEnd::Arrives) {
             stranded.insert({lid, sw});
           }
         }
