@@ -61,7 +61,7 @@ bool cross(const RoutedFabric& routed, PortRef out, std::optional<Vl> vl, Trace&
   const auto peer = raw(out.port) < node.ports.size() ? node.ports[out.port].peer : std::nullopt;
   trace.last = out;
   if (!peer || (vl && raw(*vl) >= node.ports[out.port].data_vls)) {
-    trace.end = peer ? PathEnd::Dropped : PathEnd::NoCable;
+    trace.end = peer ? TraceEnd::Dropped : TraceEnd::NoCable;
     return false;
   }
   const SwitchId sw = routed.graph.switch_of[out.node];
@@ -85,8 +85,8 @@ std::optional<Vl> vl_through(const RoutedFabric& routed, PortRef in, PortNumber 
 
 Trace trace_path(const RoutedFabric& routed, const Endpoint& source, const Endpoint& destination,
                  Lid lid, Sl sl) {
-  Trace trace{{}, PathEnd::Delivered, source.port};
-  const auto ending = [&](PathEnd end) {
+  Trace trace{{}, TraceEnd::Delivered, source.port};
+  const auto ending = [&](TraceEnd end) {
     trace.end = end;
     return trace;
   };
@@ -99,13 +99,13 @@ Trace trace_path(const RoutedFabric& routed, const Endpoint& source, const Endpo
   while (trace.last != destination.port) {
     const PortRef in = trace.last;
     const SwitchId sw = routed.graph.switch_of[in.node];
-    if (sw == no_switch) return ending(PathEnd::WrongNode);
-    if (passed[sw] != 0) return ending(PathEnd::Circles);
+    if (sw == no_switch) return ending(TraceEnd::WrongNode);
+    if (passed[sw] != 0) return ending(TraceEnd::Circles);
     passed[sw] = 1;
     const PortNumber out = routed.tables.forwarding.at(sw, lid);
-    if (out == no_port) return ending(PathEnd::NoEntry);
+    if (out == no_port) return ending(TraceEnd::NoEntry);
     if (out == PortNumber{0}) {
-      return ending(in.node == destination.port.node ? PathEnd::Delivered : PathEnd::WrongNode);
+      return ending(in.node == destination.port.node ? TraceEnd::Delivered : TraceEnd::WrongNode);
     }
     if (!cross(routed, {in.node, out}, vl_through(routed, in, out, sl), trace)) break;
   }

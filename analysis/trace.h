@@ -16,11 +16,11 @@ struct PathHop {
   std::optional<Vl> vl;   // none if the port's SL2VL table is unknown
 };
 
-enum class PathEnd : std::uint8_t { Delivered, NoEntry, NoCable, WrongNode, Circles, Dropped };
+enum class TraceEnd : std::uint8_t { Delivered, NoEntry, NoCable, WrongNode, Circles, Dropped };
 
 struct Trace {
   std::vector<PathHop> hops;
-  PathEnd end = PathEnd::Delivered;
+  TraceEnd end = TraceEnd::Delivered;
   PortRef last;  // where it ends; with NoCable and Dropped, the port that it cannot leave by
 };
 

@@ -148,7 +148,7 @@ Exit run_path(const PathArguments& arguments) {
   }
   const PathReport report = report_path(arguments, dumps);
   print(report);
-  return report.trace.end == PathEnd::Delivered ? Exit::Sound : Exit::Findings;
+  return report.trace.end == TraceEnd::Delivered ? Exit::Sound : Exit::Findings;
 }
 
 }  // namespace

@@ -13,17 +13,17 @@ std::string fate_in_words(const PathReport& report, const Labels& labels) {
   const Trace& trace = report.trace;
   const std::string& node = labels.of(trace.last.node);
   switch (trace.end) {
-    case PathEnd::Delivered:
+    case TraceEnd::Delivered:
       return fmt::format("Delivered, over {}.", counted(trace.hops.size(), "cable", "cables"));
-    case PathEnd::NoEntry:
+    case TraceEnd::NoEntry:
       return fmt::format("Lost: {} has no entry for LID {}.", node, raw(report.pair.destination));
-    case PathEnd::NoCable:
+    case TraceEnd::NoCable:
       return fmt::format("Lost: it is sent to {}, which has no cable.", labels.of(trace.last));
-    case PathEnd::WrongNode:
+    case TraceEnd::WrongNode:
       return fmt::format("Lost: it ends at {}.", labels.of(trace.last));
-    case PathEnd::Circles:
+    case TraceEnd::Circles:
       return fmt::format("Lost: it comes back to {}, and circles.", node);
-    case PathEnd::Dropped:
+    case TraceEnd::Dropped:
       break;
   }
   return fmt::format("Lost: {} maps SL {} to a VL that carries no data.", labels.of(trace.last),
@@ -81,7 +81,7 @@ std::uint64_t CableReport::Direction::pairs() const {
 Document compose(const PathReport& report) {
   const Fabric& fabric = report.dumps.fabric;
   const Labels labels(fabric, report.dumps.graph);
-  const bool delivered = report.trace.end == PathEnd::Delivered;
+  const bool delivered = report.trace.end == TraceEnd::Delivered;
   Document document{
       "",
       {fate_in_words(report, labels), delivered ? Tone::Good : Tone::Bad},
@@ -139,7 +139,7 @@ std::string as_json(const PathReport& report) {
                     {"load", hop.link != no_link ? PathJson(report.load[hop.link]) : PathJson()}});
   }
   return path_document(report.source,
-                       {{"delivered", report.trace.end == PathEnd::Delivered},
+                       {{"delivered", report.trace.end == TraceEnd::Delivered},
                         {"verdict", fate_in_words(report, Labels(fabric, report.dumps.graph))},
                         {"source_lid", raw(report.pair.source)},
                         {"destination_lid", raw(report.pair.destination)},
