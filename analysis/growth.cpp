@@ -87,4 +87,16 @@ Fabric as_built(const Fabric& today, Fabric planned) {
   return planned;
 }
 
+std::vector<PortRef> cables_as_built(const Fabric& today, std::span<const PortRef> cables,
+                                     const Fabric& built) {
+  std::vector<PortRef> kept;
+  for (const PortRef end : cables) {
+    const auto node = std::ranges::find(built.nodes, today.nodes[end.node].guid, &Node::guid);
+    if (node == built.nodes.end() || raw(end.port) >= node->ports.size()) continue;
+    if (node->ports[end.port].peer)
+      kept.push_back({static_cast<NodeId>(node - built.nodes.begin()), end.port});
+  }
+  return kept;
+}
+
 }  // namespace osmlash

@@ -38,6 +38,7 @@ constexpr const char* compare_examples = R"(Examples:
   sudo osmlash compare --live --html report.html
   osmlash compare /var/log --vls 2
   osmlash compare fabric.topo --tables fts.txt
+  sudo osmlash compare --live --grow planned.topo
   osmlash compare dumps-monday dumps-tuesday
 
 Exit code, for the tables in force, or for DIR2 or the grown fabric: 0 sound, 1 findings,
@@ -86,6 +87,8 @@ void add_routing_options(CLI::App& command, RoutingArguments& arguments) {
       ->type_name("N");
   command.add_option("--jobs", arguments.jobs, "Route for these jobs, and show what each gains")
       ->type_name("FILE");
+  command.add_option("--grow", arguments.grow, "Show what moves when the fabric becomes this one")
+      ->type_name("FABRIC");
 }
 
 void add_source_options(CLI::App& command, RoutingArguments& arguments) {
@@ -116,8 +119,6 @@ void add_route(CLI::App& app, Action& chosen) {
       ->allow_extra_args(false);
   command.add_option("--drain", arguments.drain, "Show what this drain file would do")
       ->type_name("FILE");
-  command.add_option("--grow", arguments.grow, "Show what moves when the fabric becomes this one")
-      ->type_name("FABRIC");
   command.get_option("--grow")->excludes("--fail", "--drain");
   auto* weakest =
       command.add_flag("--weakest", arguments.weakest, "Rank the cables whose loss hurts most");
@@ -147,7 +148,7 @@ void add_compare(CLI::App& app, Action& chosen) {
   add_source_options(command, arguments);
   command.add_option("DIR2", arguments.second_folder, "A later folder, to show beside the first")
       ->type_name("")
-      ->excludes("--tables", "--vls");
+      ->excludes("--tables", "--vls", "--grow");
   command.footer(compare_examples);
 }
 

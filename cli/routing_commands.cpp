@@ -154,14 +154,18 @@ struct Extension {
 
 // `running` is the plan that the plugin would have when the new parts are plugged in.
 Exit show_growth(std::string_view command, const RoutingArguments& arguments,
-                 const Extension& extension, const Assessment& before, const Plan& running) {
+                 const Extension& extension, const Assessment& before, const Plan& running,
+                 const std::optional<SwitchOver>& switch_over = {}) {
   const Assessor assess{arguments, extension.jobs};
-  const auto grown = route(extension.fabric, arguments.request, extension.jobs, &running);
+  PlanRequest request = arguments.request;
+  request.avoided = cables_as_built(running.fabric, running.request.avoided, extension.fabric);
+  const auto grown = route(extension.fabric, request, extension.jobs, &running);
   const Assessment routing = assess(*grown);
   Report report(command, extension.source.name(), routing);
   report.before = &before;
   report.before_source = arguments.source.name();
   report.change = change_between(before, routing);
+  report.switch_over = switch_over;
   const auto afresh = route(extension.fabric, arguments.request, extension.jobs);
   const Assessment rebalanced = assess(*afresh);
   report.rebalance = {change_between(routing, rebalanced), rebalanced.completion};
@@ -174,6 +178,14 @@ Exit route_growth(const RoutingArguments& arguments, const Fabric& today) {
   const auto running = route(today, arguments.request, extension.jobs);
   return show_growth("route", arguments, extension, Assessor{arguments, extension.jobs}(*running),
                      *running);
+}
+
+Exit compare_growth(const RoutingArguments& arguments, const RoutingDumps& today) {
+  const Extension extension(arguments, today.fabric);
+  const Takeover takeover =
+      take_over(today, with_jobs(arguments.request, extension.jobs, today.fabric));
+  return show_growth("compare", arguments, extension, Assessor{arguments, extension.jobs}(today),
+                     *takeover.plan, takeover.switch_over);
 }
 
 }  // namespace
@@ -225,14 +237,16 @@ Exit run_verify(const RoutingArguments& arguments) {
 Exit run_compare(const RoutingArguments& arguments) {
   if (!arguments.second_folder.empty()) return compare_dumps(arguments);
   const RoutingDumps dumps = arguments.source.read_tables();
+  if (!arguments.grow.empty()) return compare_growth(arguments, dumps);
   const JobsFile jobs = read_jobs(arguments, dumps.fabric);
   const Assessor assess{arguments, jobs};
   const Assessment routing = assess(dumps);
-  const Takeover takeover = take_over(dumps, with_jobs(arguments.request, jobs, dumps.fabric));
+  const Takeover takeover =
+      take_over_and_rebalance(dumps, with_jobs(arguments.request, jobs, dumps.fabric));
   const Assessment ours = assess(*takeover.plan);
   Report report("compare", arguments.source.name(), routing);
   report.ours = &ours;
-  report.adopts_tables = takeover.adopts_first;
+  report.switch_over = takeover.switch_over;
   report.change = change_between(routing, ours);
   return deliver(report, arguments);
 }

@@ -293,6 +293,11 @@ std::string as_json(const Report& report) {
     json["differences_from_plan"] = cabling_json(report.routing.fabric, *differences);
   }
   if (report.change) json["change"] = change_json(*report.change);
+  if (const auto& start = report.switch_over) {
+    json["switch_over"] = {{"keeps_routes", start->keeps_routes},
+                           {"change", change_json(start->change)},
+                           {"idle_cables", start->idle_cables}};
+  }
   if (const auto& rebalance = report.rebalance) {
     json["rebalance"] = {{"change", change_json(rebalance->change)},
                          {"completion", completion_json(report.routing, rebalance->completion)}};

@@ -11,6 +11,7 @@
 #include "analysis/assessment.h"
 #include "analysis/change.h"
 #include "analysis/failures.h"
+#include "analysis/takeover.h"
 #include "analysis/weakest.h"
 #include "maintenance/drains.h"
 
@@ -34,14 +35,13 @@ struct Report {
 
   std::string_view command;
   std::string source;
-  const Assessment& routing;  // the one that the verdict is about
-  const Assessment* before =
-      nullptr;                       // before failures, drains or growth; or the first of two dumps
-  std::string before_source;         // unless it is the same
-  const Assessment* ours = nullptr;  // compare
-  bool adopts_tables = false;        // the plugin would keep their host routes until a rebalance
-  std::vector<Failure> failures;     // in the fabric before them
-  std::vector<PortRef> lost_hosts;   // to those failures, likewise
+  const Assessment& routing;              // the one that the verdict is about
+  const Assessment* before = nullptr;     // failures, drains or growth; or the first of two dumps
+  std::string before_source;              // unless it is the same
+  const Assessment* ours = nullptr;       // compare
+  std::optional<SwitchOver> switch_over;  // likewise, also before growth
+  std::vector<Failure> failures;          // in the fabric before them
+  std::vector<PortRef> lost_hosts;        // to those failures, likewise
   std::optional<std::vector<Drain>> drains;
   std::optional<Change> change;  // from the first side to the second
   std::optional<WeakestCables> weakest;
@@ -60,6 +60,9 @@ struct Report {
   bool sound() const { return routing.sound() && faulty_drains() + harmful_differences() == 0; }
   bool is_of_two_sources() const { return !before_source.empty(); }
   bool is_of_growth() const { return rebalance.has_value(); }
+  bool waits_for_rebalance() const {
+    return ours != nullptr && switch_over && switch_over->keeps_routes;
+  }
   std::size_t side_of(const Assessment* one) const {
     return one == sides().front().routing ? 0 : 1;
   }

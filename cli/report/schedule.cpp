@@ -27,20 +27,20 @@ nlohmann::ordered_json schedule_json(const Report& report, const Plan& plan) {
                       : transition.withdrawn_lids > 0 ? Json("routes_withdrawn")
                       : transition.changes_sls        ? Json("sls_change")
                                                       : Json();
-  Json json{{"proved", true},
+  Json json{{"proved", hazard.is_null()},
             {"hazard", hazard},
             {"lids_withdrawn", transition.withdrawn_lids},
             {"entries_moved", transition.changes.moved},
             {"entries_added", transition.changes.added},
             {"batches", transition.batch_sizes},
             {"steps", describe(transition)}};
-  if (report.ours != nullptr) json["waits_for_rebalance"] = report.adopts_tables;
+  if (report.ours != nullptr) json["waits_for_rebalance"] = report.waits_for_rebalance();
   return json;
 }
 
 Section describe_schedule(const Report& report, const Plan& plan) {
   Section section{"Update schedule", {}, "rl"};
-  if (report.adopts_tables) {
+  if (report.waits_for_rebalance()) {
     section.paragraphs.emplace_back(
         "The plugin would keep the routes between hosts until you ask for a rebalance, which goes "
         "as follows.");

@@ -48,9 +48,27 @@ std::string speeds_after(const JobCompletion& before, const JobCompletion& after
   return speedups.empty() ? "" : fmt::format(" Speeds change by these factors: {}.", speedups);
 }
 
+std::string switch_over_of(const SwitchOver& start, bool has_jobs) {
+  std::string text =
+      start.keeps_routes
+          ? fmt::format("At the switch-over, the plugin keeps the routes between hosts{}.",
+                        has_jobs ? ", except those that it moves for the jobs" : "")
+          : fmt::format("At the switch-over, the plugin replaces these tables, which {}.",
+                        changes_of(start.change));
+  if (start.keeps_routes && start.change.path_sls > 0)
+    text += fmt::format(" {:.2f}% of the path SLs change.", 100 * start.change.path_sls);
+  if (start.idle_cables == 0) return text;
+  return text + fmt::format(" It leaves {} idle, as these tables do, until `osmlash release`.",
+                            counted(start.idle_cables, "cable", "cables"));
+}
+
 std::vector<std::string> consequences_of(const Report& report, const Change& change) {
+  std::vector<std::string> lines;
+  if (const auto& start = report.switch_over)
+    lines.push_back(switch_over_of(*start, report.routing.has_jobs()));
   if (report.ours == nullptr) {
-    std::vector<std::string> lines{fmt::format("That {}.", changes_of(change))};
+    lines.push_back(
+        fmt::format("{} {}.", lines.empty() ? "That" : "In all, the growth", changes_of(change)));
     if (const auto& rebalance = report.rebalance) {
       lines.push_back(fmt::format("A rebalance after that {}.{}", changes_of(rebalance->change),
                                   speeds_after(report.routing.completion, rebalance->completion)));
@@ -58,13 +76,14 @@ std::vector<std::string> consequences_of(const Report& report, const Change& cha
     return lines;
   }
   const std::string speeds = speeds_after(report.routing.completion, report.ours->completion);
-  if (!report.adopts_tables) {
-    return {fmt::format("At the switch-over, the plugin replaces these tables, which {}.{}",
-                        changes_of(change), speeds)};
+  const bool has_idle = report.switch_over && report.switch_over->idle_cables > 0;
+  if (report.waits_for_rebalance() || has_idle) {
+    lines.push_back(fmt::format("A rebalance{}, when you ask for it, {}.{}",
+                                has_idle ? " on all cables" : "", changes_of(change), speeds));
+  } else {
+    lines.back() += speeds;
   }
-  return {fmt::format("At the switch-over, the plugin keeps the routes between hosts{}.",
-                      report.ours->has_jobs() ? ", except those that it moves for the jobs" : ""),
-          fmt::format("A rebalance, when you ask for it, {}.{}", changes_of(change), speeds)};
+  return lines;
 }
 
 Tone tone_of(const Assessment& routing) {

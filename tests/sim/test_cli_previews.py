@@ -51,9 +51,11 @@ def test_sound_tables_stay_until_a_rebalance_that_is_proved(tmp_path: Path) -> N
     assert sum(schedule["batches"]) == schedule["entries_moved"] > 0
 
 
-def test_tables_that_loop_have_no_safe_order(simulate: Simulate, tmp_path: Path) -> None:
+def test_tables_that_loop_are_replaced_at_once(simulate: Simulate, tmp_path: Path) -> None:
     dumps = stock_dumps(simulate, generate(tmp_path, "ring:8 hosts=1"))
     schedule = report("compare", dumps, "--vls", "1")["schedule"]
     assert (schedule["proved"], schedule["hazard"]) == (False, "old_tables_loop")
-    assert not schedule["waits_for_rebalance"] and not schedule["batches"]
-    assert "There is no safe order" in run("compare", dumps, "--vls", "1").stdout
+    assert not schedule["waits_for_rebalance"] and schedule["entries_moved"] > 0
+    text = " ".join(run("compare", dumps, "--vls", "1").stdout.split())
+    assert "the plugin replaces these tables" in text
+    assert "the old tables can hold a credit loop" in text

@@ -95,11 +95,22 @@ def test_compare_tells_the_switch_over_from_a_rebalance(tmp_path: Path) -> None:
     assert "A rebalance, when you ask for it, changes 0.00%" in text
 
 
+def test_a_spine_that_the_tables_leave_idle_stays_so_at_the_switch_over(tmp_path: Path) -> None:
+    fabric, tables = generate(tmp_path, "fattree:8x4 hosts=4"), tmp_path / "tables"
+    assert run("route", fabric, "--drain", "-", "--out", tables, stdin="switch8\n").returncode == 0
+    result = report("compare", tables)
+    start = result["switch_over"]
+    assert start["keeps_routes"] and start["change"]["entries"] == 0 < result["change"]["entries"]
+    assert start["idle_cables"] == 7  # the spine's own LID needs the eighth
+    assert "It leaves 7 cables idle" in " ".join(run("compare", tables).stdout.split())
+    assert report("compare", tables, "--grow", fabric)["change"]["entries"] == 0
+
+
 def test_growth_shows_what_moves_and_what_jobs_gain(tmp_path: Path) -> None:
     today = generate(tmp_path, "fattree:4x1 hosts=4").rename(tmp_path / "today.topo")
     planned, jobs = generate(tmp_path, "fattree:4x4 hosts=4 seed=2"), tmp_path / "jobs"
     jobs.write_text("node[0-15]\n")
-    for command, source in [("route", today)]:
+    for command, source in [("route", today), ("compare", tables_of(tmp_path, today))]:
         result = report(command, source, "--grow", planned, "--jobs", jobs)
         assert len(result["cables_new"]) == 12 and not result["cables_gone"]
         assert result["change"]["entries"] > 0 and result["schedule"]["proved"]
