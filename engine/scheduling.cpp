@@ -1,5 +1,5 @@
 // Multicast first shrinks to what old and new trees share, and grows last. Between the two, the
-// entries travel under the lanes in force. Lanes and SLs change where the entries are safe on one
+// entries change under the lanes in force. Lanes and SLs change where the entries are safe on one
 // VL, because no SL2VL table and no SL can make a loop then.
 #include "engine/scheduling.h"
 
@@ -9,7 +9,7 @@
 
 #include "engine/lanes_in_force.h"
 #include "routing/repair/inheritance.h"
-#include "routing/schedule/travel.h"
+#include "routing/schedule/search.h"
 #include "verify/schedule/schedule_checker.h"
 
 namespace osmlash {
@@ -153,17 +153,17 @@ class Scheduler {
     return steps;
   }
 
-  Journey set_out() const {
-    std::vector<LinkId> shunned;
+  PartialSchedule empty_schedule() const {
+    std::vector<LinkId> avoided;
     for (const SwitchId sw : postponed_) {
       for (const LinkId link : graph_.links_from(sw)) {
-        shunned.insert(shunned.end(), {link, graph_.links[link].reverse});
+        avoided.insert(avoided.end(), {link, graph_.links[link].reverse});
       }
     }
-    return {graph_, start_.shared(), in_force_.inactive, std::move(shunned)};
+    return {graph_, start_.shared(), in_force_.inactive, std::move(avoided)};
   }
 
-  TravelHints hints(const KeptMulticast& multicast) const {
+  SearchHints hints(const KeptMulticast& multicast) const {
     if (last_ == nullptr) return {multicast.old_cables()};
     const Layering& old = last_->routing.layering;
     const auto same_ends = [](const Link& a, const Link& b) { return a.reverse == b.reverse; };
@@ -176,45 +176,46 @@ class Scheduler {
   }
 
   // Switches that may refuse their entries get them last, when no route needs them any more.
-  void go(Journey& journey, Layering& during, const Routing& goal, const TravelHints& known) const {
-    if (postponed_.empty()) return travel(journey, during, goal, known, threads_);
+  void go(PartialSchedule& schedule, Layering& during, const Routing& goal,
+          const SearchHints& known) const {
+    if (postponed_.empty()) return schedule_entries(schedule, during, goal, known, threads_);
     const Routing without{with_blank(goal.forwarding, postponed_), goal.layering, goal.order};
-    travel(journey, during, without, known, threads_);
+    schedule_entries(schedule, during, without, known, threads_);
   }
 
-  void arrive(Journey& journey, Layering& during, const TravelHints& known) const {
-    go(journey, during, plan_.routing, known);
-    finish(journey);
+  void arrive(PartialSchedule& schedule, Layering& during, const SearchHints& known) const {
+    go(schedule, during, plan_.routing, known);
+    finish(schedule);
   }
-  void finish(Journey& journey) const {
+  void finish(PartialSchedule& schedule) const {
     if (!in_force_.unknown_forwarding.empty())
-      journey.steps.emplace_back(WriteTables{plan_.tables.forwarding.shared()});
+      schedule.steps.emplace_back(WriteTables{plan_.tables.forwarding.shared()});
   }
 
   std::optional<Schedule> with_lanes_first(bool trusts_last_order) const {
     if (!suits_planned_lanes()) return std::nullopt;
     KeptMulticast multicast = kept_multicast();
-    Journey journey = set_out();
-    add_lanes(journey.steps);
+    PartialSchedule schedule = empty_schedule();
+    add_lanes(schedule.steps);
     Layering during = plan_.routing.layering;
     during.escape_trees = multicast.trees;
-    TravelHints known = hints(multicast);
+    SearchHints known = hints(multicast);
     if (!trusts_last_order) known.order.clear();
-    arrive(journey, during, known);
+    arrive(schedule, during, known);
     multicast.trees = std::move(during.escape_trees);
-    return with_multicast(std::move(journey.steps), multicast);
+    return with_multicast(std::move(schedule.steps), multicast);
   }
 
   Schedule over_one_vl(Layering during, OldLoops old_loops) const {
     const Layering& planned = plan_.routing.layering;
     KeptMulticast multicast = kept_multicast();
     multicast.keep_only(multicast.trees.front());
-    TravelHints known{hints(multicast).tree};
-    Journey journey = set_out();
-    const auto travel_to = [&](const Routing& goal) {
+    SearchHints known{hints(multicast).tree};
+    PartialSchedule schedule = empty_schedule();
+    const auto move_to = [&](const Routing& goal) {
       multicast.keep_only(goal.layering.escape_trees.front());
       during.escape_trees.assign(during.scheme.count, multicast.trees.front());
-      go(journey, during, goal, known);
+      go(schedule, during, goal, known);
       for (const EscapeTree& tree : during.escape_trees) multicast.keep_only(tree);
       known = {goal.layering.escape_trees.front()};
     };
@@ -223,25 +224,25 @@ class Scheduler {
       during.escape_trees = {multicast.trees.front()};
       const Routing ahead{
           {}, {during.scheme, {}, {planned.escape_trees.front()}}, {plan_.routing.order.front()}};
-      break_loops(journey, during, ahead, old_loops, threads_);
+      break_loops(schedule, during, ahead, old_loops, threads_);
     } else {
       if (!in_force_.inactive.empty() || !in_force_.unknown_sl2vl.empty())
-        journey.steps.emplace_back(WriteSl2Vl{lanes_.extended(in_force_, plan_)});
+        schedule.steps.emplace_back(WriteSl2Vl{lanes_.extended(in_force_, plan_)});
       const bool has_one_layer = during.scheme.count == 1;
       if (has_one_layer && planned.scheme == LayerScheme::one_vl()) {
-        travel_to(plan_.routing);
+        move_to(plan_.routing);
       } else {
         const EscapeTree tree =
             has_one_layer ? planned.escape_trees.front() : spanning_tree_like(known.tree);
-        travel_to(along_tree(graph_, tree, during));
+        move_to(along_tree(graph_, tree, during));
       }
     }
-    add_lanes(journey.steps);
+    add_lanes(schedule.steps);
     during = planned;
     during.escape_trees = multicast.trees;
-    arrive(journey, during, known);
+    arrive(schedule, during, known);
     for (const EscapeTree& tree : during.escape_trees) multicast.keep_only(tree);
-    return with_multicast(std::move(journey.steps), multicast);
+    return with_multicast(std::move(schedule.steps), multicast);
   }
 
   EscapeTree spanning_tree_like(const EscapeTree& model) const {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "verify/update_checker.h"
+#include "verify/checker.h"
 
 namespace osmlash {
 
@@ -92,22 +92,6 @@ std::vector<std::string> describe(const Fabric& fabric, const SwitchGraph& graph
   if (verdict.dropped_turns > verdict.drop_examples.size()) {
     lines.push_back(fmt::format("{} ports in all drop packets", verdict.dropped_turns));
   }
-  describe_loop(fabric, graph, verdict.loop, lines);
-  return lines;
-}
-
-std::vector<std::string> describe(const Fabric& fabric, const SwitchGraph& graph,
-                                  const UpdateVerdict& verdict) {
-  if (!verdict.unsafe_batch) return {};
-  std::vector<std::string> lines{
-      fmt::format("batch {} of the update is not safe in every order", *verdict.unsafe_batch + 1)};
-  const auto add = [&](std::optional<EntryAt> entry, std::string_view fate) {
-    if (!entry) return;
-    lines.push_back(fmt::format("packets to {} {} {}", label(fabric, graph, entry->lid), fate,
-                                label(fabric.nodes[graph.switches[entry->at].node])));
-  };
-  add(verdict.forwarding_loop, "can circle through");
-  add(verdict.stranded, "can lose their route from");
   describe_loop(fabric, graph, verdict.loop, lines);
   return lines;
 }

@@ -30,12 +30,12 @@ void Entries::find_arriving(bool root_delivers) {
   }
 }
 
-std::vector<Addressee> addressees_of(const SwitchGraph& graph) {
-  std::vector<Addressee> all;
+std::vector<DestinationLid> destinations_of(const SwitchGraph& graph) {
+  std::vector<DestinationLid> all;
   for (const Endpoint& end : graph.endpoints) {
     for (const Lid lid : end.lids()) all.push_back({lid, end.at, end.switch_port});
   }
-  std::ranges::sort(all, {}, &Addressee::lid);
+  std::ranges::sort(all, {}, &DestinationLid::lid);
   return all;
 }
 
@@ -48,7 +48,7 @@ TurnUse turns_of(const Network& network, const Layering& layering, const Forward
     });
   }
   Entries entries(network.graph, layering);
-  for (const Addressee& to : addressees_of(network.graph)) {
+  for (const DestinationLid& to : destinations_of(network.graph)) {
     entries.read(to.root, tables.toward(to.lid));
     entries.for_each_dependency([&](LinkId first, LinkId second, LayerSet layers) {
       const TurnId turn = network.turns.id(first, second);

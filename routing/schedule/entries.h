@@ -57,14 +57,14 @@ class Entries {
 };
 
 // A LID, with the switch and the port that deliver it.
-struct Addressee {
+struct DestinationLid {
   Lid lid;
   SwitchId root;
   PortNumber port;
 };
 
 // In the order of their LIDs.
-std::vector<Addressee> addressees_of(const SwitchGraph& graph);
+std::vector<DestinationLid> destinations_of(const SwitchGraph& graph);
 
 struct TurnUse {
   TurnLayers layers;

@@ -22,26 +22,26 @@ void TurnJournal::take_back(std::size_t mark) {
   for (; entries_.size() > mark; entries_.pop_back()) {
     const auto [graph, turn, layer, is_refusal] = entries_.back();
     const TurnId id = graph->network_.turns.id(turn.first, turn.second);
-    (is_refusal ? graph->refused_ : graph->held_)[id] &= static_cast<LayerSet>(~only(layer));
+    (is_refusal ? graph->refused_ : graph->taken_)[id] &= static_cast<LayerSet>(~only(layer));
     if (!is_refusal) graph->layers_[layer].remove(turn.first, turn.second);
   }
 }
 
 TurnGraph::TurnGraph(const Network& network, const ChannelOrder& order, TurnJournal& journal)
-    : network_(network), journal_(journal), held_(network.turns.size()), refused_(held_) {
+    : network_(network), journal_(journal), taken_(network.turns.size()), refused_(taken_) {
   for (const LinkRanks& ranks : order) layers_.emplace_back(network.graph, ranks);
 }
 
 bool TurnGraph::search_and_add(Turn turn, LayerSet layers) {
   const TurnId id = network_.turns.id(turn.first, turn.second);
   if ((layers & refused_[id]) != 0) return false;
-  for (const Layer number : LayersIn{layers & ~unsigned{held_[id]}}) {
+  for (const Layer number : LayersIn{layers & ~unsigned{taken_[id]}}) {
     AcyclicLayer& layer = layers_[number];
     if (steps_left_ == 0 && !layer.ascends(turn.first, turn.second)) return false;
     const std::uint64_t before = layer.steps();
     const bool added = layer.add(turn.first, turn.second);
     steps_left_ -= std::min(steps_left_, layer.steps() - before);
-    (added ? held_ : refused_)[id] |= only(number);
+    (added ? taken_ : refused_)[id] |= only(number);
     if (journal_.attempts_ > 0) journal_.entries_.push_back({this, turn, number, !added});
     if (!added) return false;
   }
@@ -75,7 +75,7 @@ TurnRule TurnRule::fitting_into(TurnGraph& graph) {
 
 TurnRule TurnRule::within(const TurnGraph& graph) {
   return {[&graph](LinkId first, LinkId second, LayerSet layers) {
-    return (layers & ~graph.holding(first, second)) == 0;
+    return (layers & ~graph.layers_with(first, second)) == 0;
   }};
 }
 

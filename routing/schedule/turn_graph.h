@@ -47,12 +47,12 @@ class TurnGraph {
   // Starts with no turn. The nearer the order is to one that suits, the less there is to search.
   TurnGraph(const Network& network, const ChannelOrder& order, TurnJournal& journal);
 
-  LayerSet holding(LinkId first, LinkId second) const {
-    return held_[network_.turns.id(first, second)];
+  LayerSet layers_with(LinkId first, LinkId second) const {
+    return taken_[network_.turns.id(first, second)];
   }
   // Stops at the first layer in which the turn would close a cycle.
   bool try_add(LinkId first, LinkId second, LayerSet layers) {
-    return (layers & ~holding(first, second)) == 0 || search_and_add({first, second}, layers);
+    return (layers & ~layers_with(first, second)) == 0 || search_and_add({first, second}, layers);
   }
   bool try_add(std::span<const Turn> turns, LayerSet layers);
   // Searches may visit this many more links. After that, only turns that need none are taken.
@@ -66,7 +66,7 @@ class TurnGraph {
 
   const Network& network_;
   TurnJournal& journal_;
-  TurnLayers held_;
+  TurnLayers taken_;
   TurnLayers refused_;
   std::vector<AcyclicLayer> layers_;
   std::uint64_t steps_left_ = UINT64_MAX;

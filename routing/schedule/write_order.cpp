@@ -20,7 +20,7 @@ class Mixes {
   }
 
   // Adds the destination's writes to as many batches as they need.
-  bool try_order(const Addressee& to, std::span<const PortNumber> from,
+  bool try_order(const DestinationLid& to, std::span<const PortNumber> from,
                  std::span<const PortNumber> goal, std::vector<Batch>& batches) {
     to_ = to;
     goal_ = goal;
@@ -212,7 +212,7 @@ class Mixes {
   Entries now_;
   IdVector<SwitchId, LinkId> flying_;
   IdVector<LinkId, std::uint8_t> is_inactive_;  // empty if none is
-  Addressee to_{};
+  DestinationLid to_{};
   std::span<const PortNumber> goal_;
   std::vector<PortNumber> column_;
   std::vector<Batch> rounds_;
@@ -224,11 +224,11 @@ class Mixes {
 }  // namespace
 
 OrderedBatches order_writes(const SwitchGraph& graph, const Layering& layering,
-                            const WriteRules& rules, std::span<const Addressee> addressees,
+                            const WriteRules& rules, std::span<const DestinationLid> destinations,
                             const ForwardingTables& from, const ForwardingTables& to) {
   OrderedBatches result;
   Mixes mixes(graph, layering, rules);
-  for (const Addressee& one : addressees) {
+  for (const DestinationLid& one : destinations) {
     if (!mixes.try_order(one, from.toward(one.lid), to.toward(one.lid), result.batches))
       result.stuck.push_back(one);
   }

@@ -22,12 +22,12 @@ struct WriteRules {
 
 struct OrderedBatches {
   std::vector<Batch> batches;
-  std::vector<Addressee> stuck;  // the batches bring these only part of the way
+  std::vector<DestinationLid> stuck;  // the batches bring these only part of the way
 };
 
-// The addressees are in the order of their LIDs. No batch takes away a route that arrives.
+// The destinations are in the order of their LIDs. No batch takes away a route that arrives.
 OrderedBatches order_writes(const SwitchGraph& graph, const Layering& layering,
-                            const WriteRules& rules, std::span<const Addressee> addressees,
+                            const WriteRules& rules, std::span<const DestinationLid> destinations,
                             const ForwardingTables& from, const ForwardingTables& to);
 
 }  // namespace osmlash

@@ -8,8 +8,6 @@
 #include "routing/repair/orphans.h"
 #include "routing/repair/repair.h"
 #include "routing/route.h"
-#include "routing/schedule/schedule.h"
-#include "routing/schedule/tree_walk.h"
 #include "tests/unit/sketch.h"
 
 namespace osmlash {
@@ -161,40 +159,6 @@ TEST(RepairParts, OnlyOrphansGoTheOtherWayRound) {
   const Routing repaired = repair(SwitchGraph(cut), ring.graph, route(ring.graph, {2}));
   EXPECT_EQ(ring.way(repaired.forwarding, 'B', ring.host_on('A')), "BCDEA");
   EXPECT_EQ(ring.way(repaired.forwarding, 'B', ring.host_on('D')), "BCD");
-}
-
-// A's host is reached from C over B, and then over D and E. D must turn first, or C and D would
-// pass packets to each other.
-TEST(Schedule, ASwitchTurnsOnlyAfterTheOneThatItWillSendTo) {
-  const Drawn ring(five_ring);
-  const Lid lid = ring.host_on('A');
-  const auto port = [&](std::string_view name) {
-    return ring.graph.links[ring.link(name)].from_port;
-  };
-  Routing routing = route(ring.graph, {2});
-  ForwardingTables held = routing.forwarding;
-  held.at(switch_named('D'), lid) = port("DC");
-  routing.forwarding.at(switch_named('C'), lid) = port("CD");
-  const auto found = schedule_writes(ring.graph, held, routing.layering, routing, 1);
-  EXPECT_THAT(std::get<OrderedWrites>(found).batches,
-              ElementsAre(Batch{{switch_named('D'), lid, port("DE")}},
-                          Batch{{switch_named('C'), lid, port("CD")}}));
-}
-
-TEST(Schedule, TheGapInARingMovesOneCableAtATime) {
-  const Drawn ring(five_ring);
-  const auto without = [&](std::string_view gap) {
-    EscapeTree tree{IdVector<LinkId, std::uint8_t>(ring.graph.links.size(), 1)};
-    tree.remove(ring.graph, ring.link(gap));
-    return tree;
-  };
-  EscapeTree tree = without("AB");
-  std::vector<EscapeTree> passed;
-  for (const CableSwap swap : walk_between(ring.graph, tree, without("CD"))) {
-    swap.apply(ring.graph, tree);
-    passed.push_back(tree);
-  }
-  EXPECT_THAT(passed, ElementsAre(without("BC"), without("CD")));
 }
 
 }  // namespace

@@ -1,7 +1,11 @@
 #include <gmock/gmock.h>
 
 #include "fabric/generate/generate.h"
+#include "routing/route.h"
+#include "routing/schedule/search.h"
+#include "routing/schedule/tree_walk.h"
 #include "tests/unit/random_tables.h"
+#include "tests/unit/sketch.h"
 #include "tests/unit/updates.h"
 
 namespace osmlash {
@@ -44,6 +48,36 @@ TEST(Schedule, ADeadSwitchThatBreaksTheEscapeTreeTakesNoWorkingRouteAway) {
     EXPECT_THAT(schedule.refutations, IsEmpty());
     EXPECT_FALSE(schedule.breaks_old_loops);
   }
+}
+
+// A's host is reached from C over B, and then over D and E. D must turn first, or C and D would
+// pass packets to each other.
+TEST(Schedule, ASwitchTurnsOnlyAfterTheOneThatItWillSendTo) {
+  const SwitchGraph ring(sketch("AB BC CD DE EA a b c d e"));
+  const Lid lid = ring.endpoints_at(switch_named('A')).back().base_lid;
+  const auto port = [&](const char* name) { return ring.links[link_named(ring, name)].from_port; };
+  Routing goal = route(ring, {2});
+  ForwardingTables old = goal.forwarding;
+  old.at(switch_named('D'), lid) = port("DC");
+  goal.forwarding.at(switch_named('C'), lid) = port("CD");
+  PartialSchedule schedule(ring, old, {});
+  Layering during = goal.layering;
+  schedule_entries(schedule, during, goal, {}, 1);
+  std::vector<Batch> batches;
+  for (const Step& step : schedule.steps) batches.push_back(std::get<WriteEntries>(step).batch);
+  EXPECT_THAT(batches, testing::ElementsAre(Batch{{switch_named('D'), lid, port("DE")}},
+                                            Batch{{switch_named('C'), lid, port("CD")}}));
+}
+
+TEST(Schedule, TheGapInARingMovesOneCableAtATime) {
+  const SwitchGraph ring(sketch("AB BC CD DE EA"));
+  const auto without = [&](const char* gap) {
+    EscapeTree tree{IdVector<LinkId, std::uint8_t>(ring.links.size(), 1)};
+    tree.remove(ring, link_named(ring, gap));
+    return tree;
+  };
+  EXPECT_EQ(next_tree(ring, without("AB"), without("CD")), without("BC"));
+  EXPECT_EQ(next_tree(ring, without("BC"), without("CD")), without("CD"));
 }
 
 TEST(Schedule, NothingIsSentIfNothingChanges) {

@@ -1,33 +1,33 @@
-#include "routing/schedule/journey.h"
+#include "routing/schedule/partial_schedule.h"
 
 #include <algorithm>
 #include <utility>
 
 namespace osmlash {
 
-Journey::Journey(const SwitchGraph& routed, ForwardingTables in_force,
-                 std::span<const LinkId> inactive, std::vector<LinkId> shunned)
+PartialSchedule::PartialSchedule(const SwitchGraph& routed, ForwardingTables in_force,
+                                 std::span<const LinkId> inactive, std::vector<LinkId> avoided)
     : graph(routed),
       now_(std::move(in_force)),
-      addressees_(addressees_of(routed)),
+      destinations_(destinations_of(routed)),
       inactive_(inactive),
-      shunned_(std::move(shunned)) {}
+      avoided_(std::move(avoided)) {}
 
-void Journey::return_to(const Place& place) {
-  now_ = place.tables.shared();
-  inactive_ = place.inactive;
-  steps.resize(place.step_count);
+void PartialSchedule::roll_back(const Checkpoint& point) {
+  now_ = point.tables.shared();
+  inactive_ = point.inactive;
+  steps.resize(point.step_count);
 }
 
-std::vector<Addressee> Journey::differing_from(const ForwardingTables& tables) const {
-  std::vector<Addressee> found;
-  std::ranges::copy_if(addressees_, std::back_inserter(found),
-                       [&](const Addressee& to) { return !now_.agrees_on(to.lid, tables); });
+std::vector<DestinationLid> PartialSchedule::differing_from(const ForwardingTables& tables) const {
+  std::vector<DestinationLid> found;
+  std::ranges::copy_if(destinations_, std::back_inserter(found),
+                       [&](const DestinationLid& to) { return !now_.agrees_on(to.lid, tables); });
   return found;
 }
 
-std::vector<Addressee> Journey::move(const Layering& layering, const WriteRules& rules,
-                                     const ForwardingTables& to) {
+std::vector<DestinationLid> PartialSchedule::move(const Layering& layering, const WriteRules& rules,
+                                                  const ForwardingTables& to) {
   auto [batches, stuck] = order_writes(graph, layering, rules, differing_from(to), now_, to);
   if (stuck.empty()) {
     for (Batch& batch : batches) steps.emplace_back(WriteEntries{std::move(batch)});
@@ -38,8 +38,9 @@ std::vector<Addressee> Journey::move(const Layering& layering, const WriteRules&
   return std::move(stuck);
 }
 
-std::vector<Addressee> Journey::activate_and_move(const Layering& layering, const TurnRule& rule,
-                                                  const ForwardingTables& to) {
+std::vector<DestinationLid> PartialSchedule::activate_and_move(const Layering& layering,
+                                                               const TurnRule& rule,
+                                                               const ForwardingTables& to) {
   if (!inactive_.empty()) {
     if (move(layering, {.turns = rule, .max_batches = 1, .inactive = inactive_}, to).empty())
       return {};
@@ -48,16 +49,16 @@ std::vector<Addressee> Journey::activate_and_move(const Layering& layering, cons
   return move(layering, {.turns = rule, .makes_way = rule.journal != nullptr}, to);
 }
 
-void Journey::activate() {
+void PartialSchedule::activate() {
   if (!std::exchange(inactive_, {}).empty()) steps.emplace_back(ActivateCables{});
 }
 
-bool Journey::clear_dead_entries(const Layering& layering) {
+bool PartialSchedule::clear_dead_entries(const Layering& layering) {
   IdVector<LinkId, std::uint8_t> is_inactive(graph.links.size());
   for (const LinkId link : inactive_) is_inactive[link] = 1;
   Entries entries(graph, layering);
   Batch batch;
-  for (const Addressee& to : addressees_) {
+  for (const DestinationLid& to : destinations_) {
     const auto column = now().toward(to.lid);
     entries.read(to.root, column);
     for (LinkId& via : entries.via) {
@@ -74,9 +75,9 @@ bool Journey::clear_dead_entries(const Layering& layering) {
   return any;
 }
 
-void Journey::withdraw(std::span<const Addressee> lids, const ForwardingTables& to) {
+void PartialSchedule::withdraw(std::span<const DestinationLid> lids, const ForwardingTables& to) {
   Batch batch;
-  for (const Addressee& one : lids) {
+  for (const DestinationLid& one : lids) {
     for (const SwitchId sw : graph.switches.ids()) {
       const PortNumber port = now().at(sw, one.lid);
       if (port != to.at(sw, one.lid) && graph.link_at(sw, port) != no_link)
@@ -86,7 +87,7 @@ void Journey::withdraw(std::span<const Addressee> lids, const ForwardingTables& 
   take(std::move(batch));
 }
 
-void Journey::take(Batch batch) {
+void PartialSchedule::take(Batch batch) {
   if (batch.empty()) return;
   for (const EntryWrite& write : batch) now_.at(write.at, write.lid) = write.port;
   steps.emplace_back(WriteEntries{std::move(batch)});

@@ -7,38 +7,38 @@
 
 namespace osmlash {
 
-class Journey {
+class PartialSchedule {
  public:
-  // `shunned` links take no route but the goal's.
-  Journey(const SwitchGraph& routed, ForwardingTables in_force, std::span<const LinkId> inactive,
-          std::vector<LinkId> shunned = {});
+  // `avoided` links take no route but the goal's.
+  PartialSchedule(const SwitchGraph& routed, ForwardingTables in_force,
+                  std::span<const LinkId> inactive, std::vector<LinkId> avoided = {});
 
   // To come back to, for as long as the steps so far stay.
-  struct Place {
+  struct Checkpoint {
     ForwardingTables tables;
     std::span<const LinkId> inactive;
     std::size_t step_count;
   };
-  Place place() const { return {now_.shared(), inactive_, steps.size()}; }
-  void return_to(const Place& place);
+  Checkpoint checkpoint() const { return {now_.shared(), inactive_, steps.size()}; }
+  void roll_back(const Checkpoint& point);
 
   const ForwardingTables& now() const { return now_; }
-  std::span<const Addressee> addressees() const { return addressees_; }
-  std::vector<Addressee> differing_from(const ForwardingTables& tables) const;
-  std::span<const LinkId> shunned() const { return shunned_; }
+  std::span<const DestinationLid> destinations() const { return destinations_; }
+  std::vector<DestinationLid> differing_from(const ForwardingTables& tables) const;
+  std::span<const LinkId> avoided() const { return avoided_; }
   std::span<const LinkId> inactive() const { return inactive_; }
 
   // Goes as far as the rules allow, on active cables. Returns the LIDs that fall short.
-  std::vector<Addressee> move(const Layering& layering, const WriteRules& rules,
-                              const ForwardingTables& to);
+  std::vector<DestinationLid> move(const Layering& layering, const WriteRules& rules,
+                                   const ForwardingTables& to);
   // The same, but the cables become active once the entries that were blank have been written.
-  std::vector<Addressee> activate_and_move(const Layering& layering, const TurnRule& rule,
-                                           const ForwardingTables& to);
+  std::vector<DestinationLid> activate_and_move(const Layering& layering, const TurnRule& rule,
+                                                const ForwardingTables& to);
   void activate();
   // Blanks the entries that lead to another switch, but not to their LID. False if there are none.
   bool clear_dead_entries(const Layering& layering);
   // Blanks the entries of these LIDs that differ from those tables.
-  void withdraw(std::span<const Addressee> lids, const ForwardingTables& to);
+  void withdraw(std::span<const DestinationLid> lids, const ForwardingTables& to);
 
   const SwitchGraph& graph;
   Schedule steps;
@@ -47,9 +47,9 @@ class Journey {
   void take(Batch batch);
 
   ForwardingTables now_;
-  std::vector<Addressee> addressees_;
+  std::vector<DestinationLid> destinations_;
   std::span<const LinkId> inactive_;
-  std::vector<LinkId> shunned_;
+  std::vector<LinkId> avoided_;
 };
 
 }  // namespace osmlash

@@ -1,4 +1,4 @@
-#include "routing/schedule/crossing.h"
+#include "routing/schedule/reconfiguration.h"
 
 #include <algorithm>
 #include <bit>
@@ -20,34 +20,36 @@ std::vector<Turn> turns_along(const SwitchGraph& graph, const EscapeTree& tree) 
 
 }  // namespace
 
-Crossing::Crossing(Journey& journey, Layering during, const Routing& goal, unsigned threads)
-    : journey_(journey),
-      graph_(journey.graph),
+Reconfiguration::Reconfiguration(PartialSchedule& schedule, Layering during, const Routing& goal,
+                                 unsigned threads)
+    : schedule_(schedule),
+      graph_(schedule.graph),
       network_(graph_, threads),
       during_(std::move(during)),
       goal_(goal) {
   if (goal.forwarding.lid_limit() > 0)
     wanted_ = dependencies_of(network_, during_, goal.forwarding);
-  look_around();
+  collect_turns();
 }
 
-void Crossing::look_around() {
-  ++looks_;
-  present_ = turns_of(network_, during_, journey_.now());
+void Reconfiguration::collect_turns() {
+  ++passes_;
+  present_ = turns_of(network_, during_, schedule_.now());
   order_ = topological_order(network_, during_.scheme, present_.layers);
 }
 
-void Crossing::return_to(const Journey::Place& place, std::vector<EscapeTree> multicast) {
-  journey_.return_to(place);
+void Reconfiguration::roll_back(const PartialSchedule::Checkpoint& point,
+                                std::vector<EscapeTree> multicast) {
+  schedule_.roll_back(point);
   if (multicast != during_.escape_trees) {
     during_.escape_trees = std::move(multicast);
     wanted_ = dependencies_of(network_, during_, goal_.forwarding);
   }
-  look_around();
+  collect_turns();
 }
 
 // With multicast's turns.
-TurnGraph Crossing::graph_of(const TurnLayers& turns, const ChannelOrder& start) {
+TurnGraph Reconfiguration::graph_of(const TurnLayers& turns, const ChannelOrder& start) {
   TurnGraph result(network_, start, journal_);
   for (const Layer layer : LayersIn{during_.scheme.all()}) {
     result.try_add(turns_along(graph_, during_.escape_trees[layer]), only(layer));
@@ -60,10 +62,10 @@ TurnGraph Crossing::graph_of(const TurnLayers& turns, const ChannelOrder& start)
 }
 
 // As many as fit. Those that most LIDs take go first, so that few LIDs clash.
-void Crossing::add_present_turns(TurnGraph& turns) const {
+void Reconfiguration::add_present_turns(TurnGraph& turns) const {
   std::array<std::vector<Turn>, 17> by_rarity;
   network_.for_each_turn([&](LinkId first, LinkId second, TurnId turn) {
-    if ((present_.layers[turn] & ~turns.holding(first, second)) == 0) return;
+    if ((present_.layers[turn] & ~turns.layers_with(first, second)) == 0) return;
     by_rarity[static_cast<std::size_t>(std::countl_zero(present_.lids[turn]))].push_back(
         {first, second});
   });
@@ -78,17 +80,18 @@ void Crossing::add_present_turns(TurnGraph& turns) const {
   turns.allow_steps(optional_search_steps);
 }
 
-std::vector<Addressee> Crossing::clashing_with(const TurnGraph& turns) const {
-  return clashing(graph_, during_, journey_.now(), journey_.addressees(), TurnRule::within(turns));
+std::vector<DestinationLid> Reconfiguration::clashing_with(const TurnGraph& turns) const {
+  return clashing(graph_, during_, schedule_.now(), schedule_.destinations(),
+                  TurnRule::within(turns));
 }
 
-bool Crossing::clear_dead_entries() {
-  const bool any = journey_.clear_dead_entries(during_);
-  if (any) look_around();
+bool Reconfiguration::clear_dead_entries() {
+  const bool any = schedule_.clear_dead_entries(during_);
+  if (any) collect_turns();
   return any;
 }
 
-void Crossing::break_loops(OldLoops how) {
+void Reconfiguration::break_loops(OldLoops how) {
   if (!order_) clear_dead_entries();
   if (order_) return;
   TurnGraph ahead = goal_graph();
@@ -98,61 +101,61 @@ void Crossing::break_loops(OldLoops how) {
       const TurnId turn = network_.turns.id(first, second);
       return present_.lids[turn] > 0 && (layers & ~present_.layers[turn]) == 0;
     }};
-    const Bridge bridge = build_bridge(journey_, during_, clashing_with(ahead),
-                                       in_use & TurnRule::fitting_into(ahead),
-                                       goal_.layering.escape_trees.front(), Moving::AsManyAsCan);
-    journey_.move(during_, {.turns = in_use, .admits_cycles = true}, bridge.tables);
+    const Intermediate between = build_intermediate(
+        schedule_, during_, clashing_with(ahead), in_use & TurnRule::fitting_into(ahead),
+        goal_.layering.escape_trees.front(), Moving::AsManyAsCan);
+    schedule_.move(during_, {.turns = in_use, .admits_cycles = true}, between.tables);
   }
-  journey_.withdraw(clashing_with(ahead),
-                    wanted_.empty() ? ForwardingTables(graph_) : goal_.forwarding.shared());
-  look_around();
+  schedule_.withdraw(clashing_with(ahead),
+                     wanted_.empty() ? ForwardingTables(graph_) : goal_.forwarding.shared());
+  collect_turns();
 }
 
-bool Crossing::try_finish() {
+bool Reconfiguration::try_finish() {
   TurnLayers both = wanted_;
   std::ranges::transform(both, present_.layers, both.begin(), std::bit_or<LayerSet>{});
   const auto common = topological_order(network_, during_.scheme, both);
   if (!common) return false;
   TurnGraph turns = graph_of(both, *common);
   turns.allow_steps(optional_search_steps);
-  if (journey_.activate_and_move(during_, TurnRule::fitting_into(turns), goal_.forwarding).empty())
+  if (schedule_.activate_and_move(during_, TurnRule::fitting_into(turns), goal_.forwarding).empty())
     return true;
-  look_around();
+  collect_turns();
   return false;
 }
 
-bool Crossing::edge_forward() {
+bool Reconfiguration::write_what_fits() {
   TurnGraph present = present_graph();
   present.allow_steps(optional_search_steps);
   const TurnRule rule = TurnRule::fitting_into(present);
-  const std::size_t before = journey_.steps.size();
+  const std::size_t before = schedule_.steps.size();
   // One batch at a time, since each frees turns for the next.
-  journey_.move(during_, {.turns = rule, .max_batches = 1}, goal_.forwarding);
-  if (journey_.steps.size() == before)
-    journey_.move(during_, {.turns = rule, .makes_way = true}, goal_.forwarding);
-  if (journey_.steps.size() == before) return false;
-  look_around();
+  schedule_.move(during_, {.turns = rule, .max_batches = 1}, goal_.forwarding);
+  if (schedule_.steps.size() == before)
+    schedule_.move(during_, {.turns = rule, .makes_way = true}, goal_.forwarding);
+  if (schedule_.steps.size() == before) return false;
+  collect_turns();
   return true;
 }
 
 // What is left of a withdrawn LID's entries is a part of the goal's, and so is every mix with them.
-void Crossing::withdraw_and_finish() {
+void Reconfiguration::withdraw_and_finish() {
   TurnGraph ahead = goal_graph();
   add_present_turns(ahead);
-  journey_.withdraw(clashing_with(ahead), goal_.forwarding);
+  schedule_.withdraw(clashing_with(ahead), goal_.forwarding);
   const WriteRules rules{.turns = TurnRule::fitting_into(ahead), .makes_way = true};
-  journey_.withdraw(journey_.move(during_, rules, goal_.forwarding), goal_.forwarding);
-  journey_.move(during_, rules, goal_.forwarding);
+  schedule_.withdraw(schedule_.move(during_, rules, goal_.forwarding), goal_.forwarding);
+  schedule_.move(during_, rules, goal_.forwarding);
 }
 
-void Crossing::cross(const Bridge& bridge, TurnGraph& present) {
+void Reconfiguration::move_to(const Intermediate& between, TurnGraph& present) {
   present.allow_steps(optional_search_steps);
-  journey_.move(during_, {.turns = TurnRule::fitting_into(present), .makes_way = true},
-                bridge.tables);
-  look_around();
+  schedule_.move(during_, {.turns = TurnRule::fitting_into(present), .makes_way = true},
+                 between.tables);
+  collect_turns();
 }
 
-Crossing::Clashes Crossing::cross_toward_goal(const EscapeTree& model, Moving moving) {
+Reconfiguration::Clashes Reconfiguration::move_toward_goal(const EscapeTree& model, Moving moving) {
   TurnGraph present = present_graph();
   TurnGraph ahead = goal_graph();
   EscapeTree tree = model;
@@ -165,15 +168,15 @@ Crossing::Clashes Crossing::cross_toward_goal(const EscapeTree& model, Moving mo
   }
   add_present_turns(ahead);
   present.allow_steps(optional_search_steps);
-  const std::vector<Addressee> lids = clashing_with(ahead);
-  const Bridge bridge =
-      build_bridge(journey_, during_, lids,
-                   TurnRule::fitting_into(ahead) & TurnRule::fitting_into(present), tree, moving);
-  if (bridge.left == 0 || moving == Moving::AsManyAsCan) cross(bridge, present);
-  return {lids.size(), bridge.left == 0};
+  const std::vector<DestinationLid> lids = clashing_with(ahead);
+  const Intermediate between = build_intermediate(
+      schedule_, during_, lids, TurnRule::fitting_into(ahead) & TurnRule::fitting_into(present),
+      tree, moving);
+  if (between.left == 0 || moving == Moving::AsManyAsCan) move_to(between, present);
+  return {lids.size(), between.left == 0};
 }
 
-bool Crossing::try_make_room(const EscapeTree& tree, const EscapeTree& next) {
+bool Reconfiguration::try_make_room(const EscapeTree& tree, const EscapeTree& next) {
   auto& kept = during_.escape_trees.front().contains;
   for (const EscapeTree* one : {&tree, &next}) {
     std::ranges::transform(kept, one->contains, kept.begin(), std::ranges::min);
@@ -184,14 +187,14 @@ bool Crossing::try_make_room(const EscapeTree& tree, const EscapeTree& next) {
   for (const EscapeTree* one : {&tree, &next}) ahead.try_add(turns_along(graph_, *one), only(0));
   add_present_turns(ahead);
   present.allow_steps(optional_search_steps);
-  const Bridge bridge = build_bridge(
-      journey_, during_, clashing_with(ahead),
+  const Intermediate between = build_intermediate(
+      schedule_, during_, clashing_with(ahead),
       TurnRule::fitting_into(ahead) & TurnRule::fitting_into(present), tree, Moving::AllOrNone);
-  if (bridge.left == 0) cross(bridge, present);
-  return bridge.left == 0;
+  if (between.left == 0) move_to(between, present);
+  return between.left == 0;
 }
 
-std::optional<EscapeTree> Crossing::fitting_tree(const EscapeTree& model) {
+std::optional<EscapeTree> Reconfiguration::fitting_tree(const EscapeTree& model) {
   TurnGraph present = present_graph();
   EscapeTree mended;
   if (const Attempt trial(&journal_); try_span(mended, model, admitted_by({&present})))
@@ -200,7 +203,7 @@ std::optional<EscapeTree> Crossing::fitting_tree(const EscapeTree& model) {
   return grown ? grown : find_tree(goal_.layering.escape_trees.front(), false, {&present});
 }
 
-EscapeTree Crossing::tree_after(const EscapeTree& tree) {
+EscapeTree Reconfiguration::tree_after(const EscapeTree& tree) {
   const EscapeTree& last = goal_.layering.escape_trees.front();
   TurnGraph beside(network_, goal_.order, journal_);
   beside.try_add(turns_along(graph_, tree), only(0));
@@ -216,7 +219,7 @@ EscapeTree Crossing::tree_after(const EscapeTree& tree) {
   return next_tree(graph_, tree, last);
 }
 
-EscapeTree::Admit Crossing::admitted_by(std::vector<TurnGraph*> graphs) {
+EscapeTree::Admit Reconfiguration::admitted_by(std::vector<TurnGraph*> graphs) {
   return [this, graphs = std::move(graphs)](std::span<const Turn> turns) {
     Attempt attempt(&journal_);
     return attempt.ends(std::ranges::all_of(
@@ -225,8 +228,8 @@ EscapeTree::Admit Crossing::admitted_by(std::vector<TurnGraph*> graphs) {
 }
 
 // The graphs keep the turns of the tree that is found.
-std::optional<EscapeTree> Crossing::find_tree(const EscapeTree& model, bool avoid,
-                                              const std::vector<TurnGraph*>& graphs) {
+std::optional<EscapeTree> Reconfiguration::find_tree(const EscapeTree& model, bool avoid,
+                                                     const std::vector<TurnGraph*>& graphs) {
   for (TurnGraph* one : graphs) one->allow_steps(optional_search_steps);
   const EscapeTree::Admit admit = admitted_by(graphs);
   for (unsigned variant = 0; variant < tree_variants; ++variant) {
@@ -238,8 +241,8 @@ std::optional<EscapeTree> Crossing::find_tree(const EscapeTree& model, bool avoi
 }
 
 // Takes the model's cables first. Leaves a forest if it fails.
-bool Crossing::try_span(EscapeTree& tree, const EscapeTree& model,
-                        const EscapeTree::Admit& admit) const {
+bool Reconfiguration::try_span(EscapeTree& tree, const EscapeTree& model,
+                               const EscapeTree::Admit& admit) const {
   const EscapeTree& last = goal_.layering.escape_trees.front();
   tree = EscapeTree::none(graph_);
   return tree.reconnect(

@@ -2,21 +2,21 @@
 //
 // 1. A channel order that is known. Only the LIDs that change are looked at.
 // 2. Any order that the old and the new tables have in common.
-// 3. A bridge, on which the routes that clash with the new tables wait. A spanning tree whose turns
-//    go with both tables guarantees one.
-// 4. Further bridges, which lead from a tree that goes with the old tables to the new escape tree.
-// 5. Without such a tree, as with several layers, whatever single moves and partial bridges fit.
+// 3. An intermediate routing, on which the routes that clash with the new tables wait. A spanning
+//    tree whose turns go with both tables guarantees one.
+// 4. Further ones, which lead from a tree that goes with the old tables to the new escape tree.
+// 5. Without such a tree, as with several layers, whatever moves of single entries and LIDs fit.
 // 6. The last resort: the LIDs that still clash lose their routes, and then get the new ones.
 //
 // docs/guarantee.md says why this ends.
 #pragma once
 
-#include "routing/schedule/crossing.h"
+#include "routing/schedule/reconfiguration.h"
 
 namespace osmlash {
 
 // What is known of the tables in force. Either part may be wrong or empty.
-struct TravelHints {
+struct SearchHints {
   EscapeTree tree{};
   ChannelOrder order{};
 };
@@ -24,12 +24,12 @@ struct TravelHints {
 // `during` has the VLs and SLs that hold meanwhile. Its escape trees are the parts of the goal's
 // that multicast uses; the cables that it must leave beforehand are taken out. The goal has as many
 // layers.
-void travel(Journey& journey, Layering& during, const Routing& goal, const TravelHints& hints,
-            unsigned threads);
+void schedule_entries(PartialSchedule& schedule, Layering& during, const Routing& goal,
+                      const SearchHints& hints, unsigned threads);
 
 // Changes nothing unless the tables can loop, and activates no cable. `ahead` gives an escape tree
 // and a channel order to start from.
-void break_loops(Journey& journey, const Layering& during, const Routing& ahead, OldLoops how,
-                 unsigned threads);
+void break_loops(PartialSchedule& schedule, const Layering& during, const Routing& ahead,
+                 OldLoops how, unsigned threads);
 
 }  // namespace osmlash

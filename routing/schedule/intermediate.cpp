@@ -1,7 +1,7 @@
 // Grows the sink tree again from its root. A switch keeps its link if that is admitted, and else
 // takes the shortest way that is. One that finds none is pinned to the escape tree, with all
 // switches on its way, and the tree is grown again. Pins only accumulate, so this ends.
-#include "routing/schedule/bridge.h"
+#include "routing/schedule/intermediate.h"
 
 #include <algorithm>
 
@@ -11,26 +11,26 @@ namespace {
 // After this many single pins, all switches that are left are pinned at once.
 constexpr std::size_t careful_pins = 4;
 
-class BridgeBuilder {
+class IntermediateBuilder {
  public:
-  BridgeBuilder(const Journey& journey, const Layering& layering, const TurnRule& rule,
-                const EscapeTree& tree)
-      : graph_(journey.graph),
+  IntermediateBuilder(const PartialSchedule& schedule, const Layering& layering,
+                      const TurnRule& rule, const EscapeTree& tree)
+      : graph_(schedule.graph),
         layering_(layering),
         rule_(rule),
         tree_(tree),
         is_closed_(graph_.links.size()),
         old_(graph_, layering),
         escape_(graph_) {
-    for (const auto links : {journey.shunned(), journey.inactive()}) {
+    for (const auto links : {schedule.avoided(), schedule.inactive()}) {
       for (const LinkId link : links) is_closed_[link] = 1;
     }
   }
 
-  bool try_conform(const Addressee& to, std::span<PortNumber> column);
+  bool try_conform(const DestinationLid& to, std::span<PortNumber> column);
 
  private:
-  bool try_grow(const Addressee& to);
+  bool try_grow(const DestinationLid& to);
   bool try_pin(SwitchId sw);
   bool try_attach_anywhere(SwitchId sw);
   bool try_attach(SwitchId sw, LinkId via, LayerSet transit);
@@ -56,7 +56,7 @@ class BridgeBuilder {
   std::uint32_t choices_ = 0;
 };
 
-bool BridgeBuilder::try_conform(const Addressee& to, std::span<PortNumber> column) {
+bool IntermediateBuilder::try_conform(const DestinationLid& to, std::span<PortNumber> column) {
   old_.read(to.root, column);
   old_.find_arriving(column[raw(to.root)] == to.port);
   layer_of_ = layering_.pair_layers.with(to.root);
@@ -80,7 +80,7 @@ bool BridgeBuilder::try_conform(const Addressee& to, std::span<PortNumber> colum
 }
 
 // Nothing is missing if it fails for a pin.
-bool BridgeBuilder::try_grow(const Addressee& to) {
+bool IntermediateBuilder::try_grow(const DestinationLid& to) {
   via_.assign(graph_.switches.size(), no_link);
   transit_.assign(via_.size(), 0);
   depth_.assign(via_.size(), unreachable);
@@ -116,7 +116,7 @@ bool BridgeBuilder::try_grow(const Addressee& to) {
   return attempt.ends(true);
 }
 
-bool BridgeBuilder::try_pin(SwitchId sw) {
+bool IntermediateBuilder::try_pin(SwitchId sw) {
   std::vector<SwitchId> way;
   for (; !is_attached(sw); sw = escape_.parent[sw]) way.push_back(sw);
   return std::all_of(way.rbegin(), way.rend(), [&](SwitchId next) {
@@ -124,7 +124,7 @@ bool BridgeBuilder::try_pin(SwitchId sw) {
   });
 }
 
-void BridgeBuilder::keep_old_links() {
+void IntermediateBuilder::keep_old_links() {
   while (!fresh_.empty()) {
     const SwitchId parent = fresh_.back();
     fresh_.pop_back();
@@ -139,7 +139,7 @@ void BridgeBuilder::keep_old_links() {
 
 // Equally short ways take turns, which spreads the load. One that also suits the switches behind
 // this one comes first.
-bool BridgeBuilder::try_attach_anywhere(SwitchId sw) {
+bool IntermediateBuilder::try_attach_anywhere(SwitchId sw) {
   candidates_.clear();
   const std::uint32_t count = graph_.switches[sw].link_count;
   ++choices_;
@@ -159,7 +159,7 @@ bool BridgeBuilder::try_attach_anywhere(SwitchId sw) {
   return try_with(old_.transit[sw]) || (old_.transit[sw] != 0 && try_with(0));
 }
 
-bool BridgeBuilder::try_attach(SwitchId sw, LinkId via, LayerSet transit) {
+bool IntermediateBuilder::try_attach(SwitchId sw, LinkId via, LayerSet transit) {
   const LayerSet own = only(layer_of_[raw(sw)]);
   const auto leaving = static_cast<LayerSet>(transit | own);
   const SwitchId parent = graph_.links[via].from;
@@ -186,24 +186,25 @@ bool BridgeBuilder::try_attach(SwitchId sw, LinkId via, LayerSet transit) {
 
 }  // namespace
 
-Bridge build_bridge(const Journey& journey, const Layering& layering,
-                    std::span<const Addressee> lids, const TurnRule& rule, const EscapeTree& tree,
-                    Moving moving) {
-  BridgeBuilder builder(journey, layering, rule, tree);
-  Bridge bridge{journey.now().shared()};
-  for (const Addressee& to : lids) {
-    ++(builder.try_conform(to, bridge.tables.toward(to.lid)) ? bridge.moved : bridge.left);
-    if (bridge.left > 0 && moving == Moving::AllOrNone) break;
+Intermediate build_intermediate(const PartialSchedule& schedule, const Layering& layering,
+                                std::span<const DestinationLid> lids, const TurnRule& rule,
+                                const EscapeTree& tree, Moving moving) {
+  IntermediateBuilder builder(schedule, layering, rule, tree);
+  Intermediate between{schedule.now().shared()};
+  for (const DestinationLid& to : lids) {
+    ++(builder.try_conform(to, between.tables.toward(to.lid)) ? between.moved : between.left);
+    if (between.left > 0 && moving == Moving::AllOrNone) break;
   }
-  return bridge;
+  return between;
 }
 
-std::vector<Addressee> clashing(const SwitchGraph& graph, const Layering& layering,
-                                const ForwardingTables& tables, std::span<const Addressee> among,
-                                const TurnRule& rule, std::size_t enough) {
+std::vector<DestinationLid> clashing(const SwitchGraph& graph, const Layering& layering,
+                                     const ForwardingTables& tables,
+                                     std::span<const DestinationLid> among, const TurnRule& rule,
+                                     std::size_t enough) {
   Entries entries(graph, layering);
-  std::vector<Addressee> found;
-  for (const Addressee& to : among) {
+  std::vector<DestinationLid> found;
+  for (const DestinationLid& to : among) {
     entries.read(to.root, tables.toward(to.lid));
     if (!entries.all_fit(std::cref(rule.admits))) found.push_back(to);
     if (found.size() == enough) break;
