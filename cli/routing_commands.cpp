@@ -209,9 +209,12 @@ Exit run_route(const RoutingArguments& arguments) {
   Report report("route", arguments.source.name(), routing);
   report.usual_jobs = std::move(usual_jobs);
   std::optional<Assessment> before;
+  std::optional<Assessment> whole;
   if (outage) {
     report.lost_hosts = hosts_lost(fabric, outage->fabric);
     report.before = &before.emplace(assess(*intact, report.lost_hosts));
+    if (arguments.json && !report.lost_hosts.empty())
+      report.before_with_lost_hosts = &whole.emplace(assess(*intact));
     report.failures = outage->failures;
     report.drains = outage->drains;
     report.change = change_between(*before, routing);

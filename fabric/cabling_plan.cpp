@@ -158,8 +158,9 @@ class PlanComparison {
     const auto hosts = cables_to(plan_, id, [&](NodeId far) { return plan_.nodes[far].is_host(); });
     const auto links =
         cables_to(plan_, id, [&](NodeId far) { return plan_.nodes[far].is_switch(); });
-    finding.cost = fmt::format("The fabric lacks its {} and {} to switches.",
-                               count_of(hosts, "host"), count_of(links, "cable"));
+    finding.cost =
+        fmt::format("The fabric lacks its {}{} to switches.",
+                    hosts == 0 ? "" : count_of(hosts, "host") + " and ", count_of(links, "cable"));
     findings_.push_back(std::move(finding));
   }
 

@@ -4,12 +4,11 @@
 build_packages=(g++ make cmake libboost-dev libcli11-dev libfmt-dev nlohmann-json3-dev
   libhwy-dev libopensm-dev libibumad-dev libibmad-dev libibnetdisc-dev libgraphviz-dev pkgconf)
 simulator_packages=(opensm ibsim-utils infiniband-diags python3)
-bench_packages=(libsimgrid-dev)
 # The tests need only their programs. Each package has a service of its name, which is masked.
 monitoring_packages=(prometheus prometheus-node-exporter)
 test_packages=("${build_packages[@]}" "${simulator_packages[@]}" libgtest-dev libgmock-dev
   python3-pytest ibutils libdapl2 slurm-wlm libnss-wrapper chromium firefox-esr checkpolicy
-  semodule-utils policycoreutils "${bench_packages[@]}" "${monitoring_packages[@]}")
+  semodule-utils policycoreutils libsimgrid-dev "${monitoring_packages[@]}")
 lint_packages=(git clang-format clang-tidy shellcheck flake8 mypy)
 debian_packages=(build-essential debhelper)
 

@@ -270,7 +270,12 @@ std::string as_json(const Report& report) {
             {"sound", report.sound()},
             {"routing", routing_json(report.routing)}};
   if (report.ours != nullptr) json["osmlash"] = routing_json(*report.ours);
-  if (report.before != nullptr) json["before"] = routing_json(*report.before);
+  if (const Assessment* whole = report.before_with_lost_hosts) {
+    json["before"] = routing_json(*whole);
+    json["before_same_hosts"] = routing_json(*report.before);
+  } else if (report.before != nullptr) {
+    json["before"] = routing_json(*report.before);
+  }
   if (report.is_of_two_sources()) {
     json["before_source"] = report.before_source;
     json["cables_gone"] = cables_only_in(report.before->fabric, report.routing.fabric);

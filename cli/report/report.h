@@ -42,6 +42,7 @@ struct Report {
   std::optional<SwitchOver> switch_over;  // likewise, also before growth
   std::vector<Failure> failures;          // in the fabric before them
   std::vector<PortRef> lost_hosts;        // to those failures, likewise
+  const Assessment* before_with_lost_hosts = nullptr;  // `before` leaves their traffic out
   std::optional<std::vector<Drain>> drains;
   std::optional<Change> change;  // from the first side to the second
   std::optional<WeakestCables> weakest;

@@ -78,7 +78,8 @@ std::vector<std::string> consequences_of(const Report& report, const Change& cha
   const std::string speeds = speeds_after(report.routing.completion, report.ours->completion);
   const bool has_idle = report.switch_over && report.switch_over->idle_cables > 0;
   if (report.waits_for_rebalance() || has_idle) {
-    lines.push_back(fmt::format("A rebalance{}, when you ask for it, {}.{}",
+    lines.push_back(fmt::format("{} rebalance{}, when you ask for it, {}.{}",
+                                report.ours->has_jobs() ? "With the jobs' routes, a" : "A",
                                 has_idle ? " on all cables" : "", changes_of(change), speeds));
   } else {
     lines.back() += speeds;

@@ -68,7 +68,8 @@ def test_a_dead_leaf_names_its_hosts_and_gains_nothing(tmp_path: Path) -> None:
     assert result["lost_hosts"] == {"count": 4, "hostlist": "node[0-3]"}
     assert text.startswith("4 hosts are lost: node[0-3].")
     assert "node[0-3]" in section(text, "Lost hosts")
-    before, after = result["before"]["metrics"], result["routing"]["metrics"]
+    assert result["before"]["metrics"]["pairs"] == 16 * 15
+    before, after = result["before_same_hosts"]["metrics"], result["routing"]["metrics"]
     assert before["pairs"] == after["pairs"] == 12 * 11
     assert after["bandwidth"] <= before["bandwidth"]
     rails = generate(tmp_path, TREE + " rails=2")
