@@ -208,10 +208,9 @@ TEST(CablingPlan, NamesAMissingSwitchOnceAndKnowsASpareByItsPlace) {
     tree.fabric.nodes[tree.at(name, 0).node].name = "Quantum Mellanox Technologies";
   }
   EXPECT_THAT(tree.against(plan), IsEmpty());
-  EXPECT_THAT(
-      Recabled("fattree:3x2").against(generate_fabric("fattree:3x3")),
-      ElementsAre("missing: The switch \"switch5\" is missing. The fabric lacks its 0 hosts "
-                  "and 3 cables to switches."));
+  EXPECT_THAT(Recabled("fattree:3x2").against(generate_fabric("fattree:3x3")),
+              ElementsAre("missing: The switch \"switch5\" is missing. The fabric lacks its "
+                          "3 cables to switches."));
 }
 
 TEST(CablingPlan, MayBeWrittenByHandWithTheNamesOfServers) {
