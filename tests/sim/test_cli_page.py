@@ -285,3 +285,19 @@ def test_a_frame_that_has_no_width_at_first(browser: Browser, tmp_path: Path) ->
     browser.each("iframe", "e.style.width = '900px'")
     assert any(browser.value(names) == 6 for _ in range(200))
     assert browser.value("frames[0].errors.length") == 0
+
+
+def test_firefox_in_the_dark_on_a_narrow_screen(firefox: Firefox, tmp_path: Path) -> None:
+    """Its windows have a least width, but a frame has none, and passes its colour scheme on."""
+    (tmp_path / "jobs").write_text("7: node[0-5]\n8: node[6-15] pp=2\n")
+    page = page_of(tmp_path, "route", generate(tmp_path, "fattree:4x2"), "--fail", "switch4",
+                   "--jobs", tmp_path / "jobs").read_text()
+    (tmp_path / "outer.html").write_text(
+        '<head></head><iframe style="width:360px; height:900px; color-scheme:dark" '
+        f'srcdoc="{html.escape(page)}"></iframe>')
+    firefox.open(tmp_path / "outer.html")
+    assert firefox.value("frames[0].document.documentElement.scrollWidth") <= 360
+    paper, ink = (sum(map(int, re.findall(r"\d+", firefox.value(
+        f"frames[0].getComputedStyle(frames[0].document.querySelector('{where}')).{what}"))))
+        for where, what in [("body", "backgroundColor"), (".names text", "fill")])
+    assert paper < 150 and ink > 600

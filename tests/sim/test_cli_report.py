@@ -1,11 +1,14 @@
 """What the reports say of completion time, of who is lost, of the cabling and of growth."""
+import os
 import re
+import select
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from command import generate, report, run
-from simulator import Topology
+from simulator import BUILD, Topology
 from test_site_inputs import as_ibdiagnet
 
 TREE = "fattree:4x2 hosts=4"  # switch4 and switch5 are the spines, at ports 5 and 6 of each leaf
@@ -149,3 +152,16 @@ def test_adaptive_routing_is_never_plainly_sound(tmp_path: Path) -> None:
     assert text.startswith("Sound as far as checked") and "Adaptive" in section(text, "Not checked")
     assert "static routes sound" in section(text, "Checks")
     assert '<header class="warning">' in (tmp_path / "page.html").read_text()
+
+
+def test_a_terminal_shows_what_takes_long(tmp_path: Path) -> None:
+    """The tables come from a pipe that is held open until the terminal has shown something."""
+    tables = tables_of(tmp_path, generate(tmp_path, TREE))
+    screen, terminal = os.openpty()
+    with subprocess.Popen([BUILD.command, "verify", tables / "opensm-subnet.lst", "--tables", "-"],
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=terminal) as slow:
+        shown = os.read(screen, 100) if select.select([screen], [], [], 60)[0] else b""
+        output, _ = slow.communicate((tables / "opensm-lfts.dump").read_bytes())
+    os.close(screen)
+    os.close(terminal)
+    assert shown.startswith(b"\rReading the dumps (") and output.startswith(b"Sound")

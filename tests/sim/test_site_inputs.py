@@ -44,6 +44,16 @@ def test_a_name_map_can_tell_that_an_adapter_is_no_host(tmp_path: Path) -> None:
     assert report("verify", tmp_path / "out", "--node-name-map", names)["routing"]["hosts"] == 8
 
 
+def test_the_plugin_ranks_no_aggregation_node_that_a_name_map_has_renamed(simulate: Simulate,
+                                                                          tmp_path: Path) -> None:
+    fabric = generate(tmp_path, "fattree:4x2 hosts=2 aggregation=1")
+    _, names = renamed(fabric, r"switch\d Aggregation Node", "")
+    names.write_text(names.read_text().replace(" Aggregation Node", "-sharp"))
+    sm = simulate(fabric.read_text()).opensm("-R", "lash", conf=[f"node_name_map_name {names}"])
+    assert sm.lines("routed 6 switches and 8 hosts")
+    assert "sharp" not in (sm.folder / "opensm-ftree-ca-order.dump").read_text()
+
+
 def test_ibdiagnets_folder_serves_every_command(tmp_path: Path) -> None:
     fabric = generate(tmp_path, "fattree:4x2")
     report("route", fabric, "--out", tmp_path / "out")
