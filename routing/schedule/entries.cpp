@@ -2,11 +2,24 @@
 
 namespace osmlash {
 
-void Entries::read(SwitchId root, std::span<const PortNumber> column) {
-  root_ = root;
-  layer_of_ = layering_.pair_layers.with(root);
+void Entries::read(const DestinationLid& to, std::span<const PortNumber> column) {
+  layer_of_ = layering_.pair_layers.with(to.root);
+  fate_.assign(via.size(), Fate::Unknown);
+  fate_[to.root] = column[raw(to.root)] == to.port ? Fate::Arrives : Fate::Lost;
   transit.assign(via.size(), 0);
-  for (const SwitchId sw : via.ids()) via[sw] = via_of(graph_, sw, column[raw(sw)]);
+  // Bytes may alias anything, so the compiler would load these again after each store.
+  const Switch* const switches = graph_.switches.data();
+  const Link* const links = graph_.links.data();
+  LinkId* const vias = via.data();
+  LayerSet* const transits = transit.data();
+  const bool has_one_layer = layering_.scheme.count == 1;
+  for (std::size_t sw = 0; sw < column.size(); ++sw) {
+    const auto& link_at = switches[sw].link_at;
+    const LinkId out = raw(column[sw]) < link_at.size() ? link_at[column[sw]] : no_link;
+    vias[sw] = out == no_link ? no_link : links[raw(out)].reverse;
+    if (has_one_layer && out != no_link) transits[raw(links[raw(out)].to)] = only(0);
+  }
+  if (has_one_layer) return;
   for (const SwitchId source : via.ids()) {
     const LayerSet layer = only(layer_of_[raw(source)]);
     for (SwitchId sw = source; via[sw] != no_link;) {
@@ -17,17 +30,22 @@ void Entries::read(SwitchId root, std::span<const PortNumber> column) {
   }
 }
 
-void Entries::find_arriving(bool root_delivers) {
-  arrives.assign(via.size(), 0);
-  IdVector<SwitchId, std::uint8_t> seen(via.size());
-  arrives[root_] = root_delivers ? 1 : 0;
-  seen[root_] = 1;
-  for (const SwitchId source : via.ids()) {
-    SwitchId end = source;
-    for (; seen[end] == 0 && via[end] != no_link; end = graph_.links[via[end]].from) seen[end] = 1;
-    if (arrives[end] == 0) continue;
-    for (SwitchId sw = source; sw != end; sw = graph_.links[via[sw]].from) arrives[sw] = 1;
+// The way counts as lost until its end is known, so a circle ends it too.
+Entries::Fate Entries::follow(SwitchId source) {
+  SwitchId end = source;
+  for (; fate_[end] == Fate::Unknown; end = graph_.links[via[end]].from) {
+    fate_[end] = Fate::Lost;
+    if (via[end] == no_link) break;
   }
+  if (fate_[end] == Fate::Lost) return Fate::Lost;
+  for (SwitchId sw = source; sw != end; sw = graph_.links[via[sw]].from) fate_[sw] = Fate::Arrives;
+  return Fate::Arrives;
+}
+
+bool Entries::try_end_route(SwitchId sw) {
+  if (transit[sw] != 0 && arrives(sw)) return false;
+  fate_[sw] = Fate::Lost;
+  return true;
 }
 
 std::vector<DestinationLid> destinations_of(const SwitchGraph& graph) {
@@ -49,7 +67,7 @@ TurnUse turns_of(const Network& network, const Layering& layering, const Forward
   }
   Entries entries(network.graph, layering);
   for (const DestinationLid& to : destinations_of(network.graph)) {
-    entries.read(to.root, tables.toward(to.lid));
+    entries.read(to, tables.toward(to.lid));
     entries.for_each_dependency([&](LinkId first, LinkId second, LayerSet layers) {
       const TurnId turn = network.turns.id(first, second);
       use.layers[turn] |= layers;

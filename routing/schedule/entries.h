@@ -13,13 +13,25 @@ inline LinkId via_of(const SwitchGraph& graph, SwitchId sw, PortNumber port) {
   return out == no_link ? no_link : graph.links[out].reverse;
 }
 
+// A LID, with the switch and the port that deliver it.
+struct DestinationLid {
+  Lid lid;
+  SwitchId root;
+  PortNumber port;
+};
+
 class Entries {
  public:
   Entries(const SwitchGraph& graph, const Layering& layering)
       : via(graph.switches.size()), graph_(graph), layering_(layering) {}
 
-  void read(SwitchId root, std::span<const PortNumber> column);
-  void find_arriving(bool root_delivers);
+  void read(const DestinationLid& to, std::span<const PortNumber> column);
+  // Whether its packets are delivered. Few switches are asked about, so each is followed only then.
+  bool arrives(SwitchId sw) {
+    return (fate_[sw] == Fate::Unknown ? follow(sw) : fate_[sw]) == Fate::Arrives;
+  }
+  // Counts the switch's route as lost, unless other routes that arrive pass through it.
+  bool try_end_route(SwitchId sw);
   template <class Admit>
   bool all_fit(Admit admit) const {
     bool all = true;
@@ -47,20 +59,15 @@ class Entries {
 
   IdVector<SwitchId, LinkId> via;
   IdVector<SwitchId, LayerSet> transit;  // the layers of packets that come from other switches
-  IdVector<SwitchId, std::uint8_t> arrives;
 
  private:
+  enum class Fate : std::uint8_t { Unknown, Arrives, Lost };
+  Fate follow(SwitchId source);
+
   const SwitchGraph& graph_;
   const Layering& layering_;
-  SwitchId root_{};
+  IdVector<SwitchId, Fate> fate_;
   std::span<const Layer> layer_of_;
-};
-
-// A LID, with the switch and the port that deliver it.
-struct DestinationLid {
-  Lid lid;
-  SwitchId root;
-  PortNumber port;
 };
 
 // In the order of their LIDs.

@@ -57,8 +57,7 @@ class IntermediateBuilder {
 };
 
 bool IntermediateBuilder::try_conform(const DestinationLid& to, std::span<PortNumber> column) {
-  old_.read(to.root, column);
-  old_.find_arriving(column[raw(to.root)] == to.port);
+  old_.read(to, column);
   layer_of_ = layering_.pair_layers.with(to.root);
   pinned_.clear();
   while (!try_grow(to)) {
@@ -66,7 +65,7 @@ bool IntermediateBuilder::try_conform(const DestinationLid& to, std::span<PortNu
     if (pinned_.empty()) tree_.root_at(graph_, to.root, escape_);
     const std::size_t before = pinned_.size();
     for (const SwitchId sw : escape_.branches()) {
-      if (is_attached(sw) || old_.arrives[sw] == 0) continue;
+      if (is_attached(sw) || !old_.arrives(sw)) continue;
       pinned_.push_back(sw);
       if (before < careful_pins) break;
     }
@@ -91,7 +90,7 @@ bool IntermediateBuilder::try_grow(const DestinationLid& to) {
   if (!std::ranges::all_of(pinned_, [&](SwitchId sw) { return try_pin(sw); })) return false;
   keep_old_links();
   for (const SwitchId sw : via_.ids()) {
-    if (!is_attached(sw) && old_.arrives[sw] != 0) missing_.push_back(sw);
+    if (!is_attached(sw) && old_.arrives(sw)) missing_.push_back(sw);
   }
   const auto attach_those = [&](const auto& switches, auto select) {
     bool any = false;
@@ -131,7 +130,7 @@ void IntermediateBuilder::keep_old_links() {
     if (old_.transit[parent] == 0) continue;
     for (const LinkId link : graph_.links_from(parent)) {
       const SwitchId child = graph_.links[link].to;
-      if (old_.via[child] == link && !is_attached(child) && old_.arrives[child] != 0)
+      if (old_.via[child] == link && !is_attached(child) && old_.arrives(child))
         try_attach(child, link, old_.transit[child]);
     }
   }
@@ -205,7 +204,7 @@ std::vector<DestinationLid> clashing(const SwitchGraph& graph, const Layering& l
   Entries entries(graph, layering);
   std::vector<DestinationLid> found;
   for (const DestinationLid& to : among) {
-    entries.read(to.root, tables.toward(to.lid));
+    entries.read(to, tables.toward(to.lid));
     if (!entries.all_fit(std::cref(rule.admits))) found.push_back(to);
     if (found.size() == enough) break;
   }

@@ -60,13 +60,12 @@ bool PartialSchedule::clear_dead_entries(const Layering& layering) {
   Batch batch;
   for (const DestinationLid& to : destinations_) {
     const auto column = now().toward(to.lid);
-    entries.read(to.root, column);
+    entries.read(to, column);
     for (LinkId& via : entries.via) {
       if (via != no_link && is_inactive[via] != 0) via = no_link;
     }
-    entries.find_arriving(column[raw(to.root)] == to.port);
     for (const SwitchId sw : graph.switches.ids()) {
-      if (entries.arrives[sw] == 0 && graph.link_at(sw, column[raw(sw)]) != no_link)
+      if (!entries.arrives(sw) && graph.link_at(sw, column[raw(sw)]) != no_link)
         batch.push_back({sw, to.lid, no_port});
     }
   }
@@ -85,6 +84,15 @@ void PartialSchedule::withdraw(std::span<const DestinationLid> lids, const Forwa
     }
   }
   take(std::move(batch));
+}
+
+void PartialSchedule::take_reversed(const Schedule& way_back, ForwardingTables origin) {
+  std::vector<Batch> undoing;
+  for (const Step& step : way_back) {
+    for (EntryWrite& write : undoing.emplace_back(std::get<WriteEntries>(step).batch))
+      std::swap(write.port, origin.at(write.at, write.lid));
+  }
+  for (; !undoing.empty(); undoing.pop_back()) take(std::move(undoing.back()));
 }
 
 void PartialSchedule::take(Batch batch) {

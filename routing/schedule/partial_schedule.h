@@ -39,6 +39,8 @@ class PartialSchedule {
   bool clear_dead_entries(const Layering& layering);
   // Blanks the entries of these LIDs that differ from those tables.
   void withdraw(std::span<const DestinationLid> lids, const ForwardingTables& to);
+  // Goes to `origin`, from which these batches lead here. Both ways have the same mixes.
+  void take_reversed(const Schedule& way_back, ForwardingTables origin);
 
   const SwitchGraph& graph;
   Schedule steps;

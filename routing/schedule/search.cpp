@@ -46,6 +46,7 @@ class Search {
          EscapeTree old_tree, unsigned threads)
       : schedule_(schedule),
         moves_(schedule, during, goal, threads),
+        goal_(goal.forwarding),
         last_tree_(goal.layering.escape_trees.front()),
         old_tree_(old_tree.contains.empty() ? EscapeTree::none(schedule.graph)
                                             : std::move(old_tree)) {}
@@ -57,12 +58,34 @@ class Search {
     moves_.break_loops(OldLoops::Reroute);
     if (moves_.try_finish() || (moves_.clear_dead_entries() && moves_.try_finish())) return true;
     schedule_.activate();
-    if (try_trees() || try_greedily()) return true;
+    const PartialSchedule::Checkpoint start = schedule_.checkpoint();
+    if (try_trees() || try_greedily() || try_backward(schedule_.checkpoint())) return true;
+    if (start.step_count < schedule_.steps.size() && try_backward(start)) return true;
     moves_.withdraw_and_finish();
     return false;
   }
 
  private:
+  // Searches from the goal to an earlier point, as an undrain can take its drain's way back. With
+  // one layer the trees have shown that there is none.
+  bool try_backward(const PartialSchedule::Checkpoint& point) {
+    const SwitchGraph& graph = schedule_.graph;
+    if (during().scheme.count == 1) return false;
+    const Network network(graph);
+    auto order = topological_order(network, during().scheme,
+                                   dependencies_of(network, during(), point.tables));
+    if (!order) return false;
+    Routing earlier{point.tables.shared(), during(), std::move(*order)};
+    earlier.layering.escape_trees.front() = old_tree_;
+    PartialSchedule back(graph, goal_.shared(), {},
+                         {schedule_.avoided().begin(), schedule_.avoided().end()});
+    Search search(back, during(), earlier, last_tree_, 1);
+    if (!search.moves_.try_finish() && !search.try_greedily()) return false;
+    moves_.roll_back(point, search.during().escape_trees);
+    schedule_.take_reversed(back.steps, goal_.shared());
+    return true;
+  }
+
   bool try_last_intermediate(const EscapeTree& model) {
     return moves_.move_toward_goal(model, Moving::AllOrNone).are_gone && moves_.try_finish();
   }
@@ -133,6 +156,7 @@ class Search {
 
   PartialSchedule& schedule_;
   Reconfiguration moves_;
+  const ForwardingTables& goal_;
   const EscapeTree& last_tree_;
   const EscapeTree old_tree_;
   std::size_t last_pass_ = 0;

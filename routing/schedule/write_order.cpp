@@ -26,10 +26,7 @@ class Mixes {
     goal_ = goal;
     column_.assign(from.begin(), from.end());
     rounds_.clear();
-    waiting_.clear();
-    for (const SwitchId sw : flying_.ids()) {
-      if (from[raw(sw)] != goal[raw(sw)]) waiting_.push_back(sw);
-    }
+    find_waiting();
     advance();
     const bool arrived = waiting_.empty() || (rounds_.size() < rules_.max_batches &&
                                               rules_.makes_way && try_making_way());
@@ -41,9 +38,13 @@ class Mixes {
   }
 
  private:
-  void look() {
-    now_.read(to_.root, column_);
-    now_.find_arriving(column_[raw(to_.root)] == to_.port);
+  void look() { now_.read(to_, column_); }
+
+  void find_waiting() {
+    waiting_.clear();
+    for (std::size_t sw = 0; sw < goal_.size(); ++sw) {
+      if (column_[sw] != goal_[sw]) waiting_.push_back(static_cast<SwitchId>(sw));
+    }
   }
 
   bool try_land(Batch writes) {
@@ -72,8 +73,7 @@ class Mixes {
     if (!writes.empty()) return writes;
     // Entries that lead nowhere can stand in each other's way, and nothing needs them.
     for (const SwitchId sw : waiting_) {
-      if (now_.arrives[sw] == 0 && now_.via[sw] != no_link)
-        writes.push_back({sw, to_.lid, no_port});
+      if (!now_.arrives(sw) && now_.via[sw] != no_link) writes.push_back({sw, to_.lid, no_port});
     }
     return writes;
   }
@@ -91,10 +91,7 @@ class Mixes {
         rounds_.resize(rounds);
         return false;
       }
-      waiting_.clear();
-      for (const SwitchId sw : flying_.ids()) {
-        if (column_[raw(sw)] != goal_[raw(sw)]) waiting_.push_back(sw);
-      }
+      find_waiting();
       advance();
     }
     return attempt.ends(true);
@@ -138,7 +135,7 @@ class Mixes {
     for (const SwitchId sw : std::span(behind).subspan(1)) {
       for (const LinkId out : graph_.links_from(sw)) {
         const Link& link = graph_.links[out];
-        if (is_behind[link.to] != 0 || now_.arrives[link.to] == 0 || !try_launch(sw, link.reverse))
+        if (is_behind[link.to] != 0 || !now_.arrives(link.to) || !try_launch(sw, link.reverse))
           continue;
         writes.push_back({sw, to_.lid, link.from_port});
         break;
@@ -160,9 +157,9 @@ class Mixes {
   }
 
   bool try_launch(SwitchId sw, LinkId via) {
-    if (via == no_link) return true;
+    if (via == no_link) return sw == to_.root || now_.try_end_route(sw);
     const SwitchId parent = graph_.links[via].from;
-    if (now_.arrives[sw] != 0 && now_.arrives[parent] == 0) return false;
+    if (now_.arrives(sw) && !now_.arrives(parent)) return false;
     if (rules_.admits_cycles && may_lead(parent, sw)) return false;
     Attempt attempt(rules_.turns.journal);
     for (const LinkId out : now_.transit[sw] != 0 ? graph_.links_from(sw) : IdRange<LinkId>(0, 0)) {

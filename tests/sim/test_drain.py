@@ -48,8 +48,7 @@ def test_a_drained_cable_can_be_replaced_unnoticed(simulate: Simulate, topology:
         sim.change(sm, 'ReLink "%s"[%d]' % near)
         assert Devices(sim).forwarding == drained.devices.forwarding
 
-    assert "no longer drained" in osmlash(sm, "undrain", "%s[%d]" % far,
-                                          *["--force"] * (clients == "path-sl"))
+    assert "no longer drained" in osmlash(sm, "undrain", "%s[%d]" % far)
     assert assert_sound(sim, sm, [group]).devices.forwarding == first.forwarding
     assert (sm.folder / "osmlash-drain").read_text() == ""
 

@@ -18,11 +18,11 @@ RandomHistory::RandomHistory(unsigned seed, Size size) : random_(seed) {
 }
 
 void RandomHistory::choose_shape(Size size) {
-  const unsigned family = below(7);
+  const unsigned family = below(size == Size::Tiny ? 7 : 8);
   is_tree = family < 2;
   if (size == Size::Tiny) {
     constexpr std::array shapes{"fattree:3x2", "fattree:4x2", "torus:3x3", "ring:5",
-                                "ring:7",      "hyperx:2x3",  "random:8x3"};
+                                "ring:8",      "hyperx:2x3",  "random:8x3"};
     shape = shapes.at(family);
     return;
   }
@@ -34,8 +34,9 @@ void RandomHistory::choose_shape(Size size) {
       fmt::format("torus:{}x{}", 3 + a, 4 + b),
       fmt::format("dragonfly:{}x{}", 3 + a / 2, 1 + b / 2),
       fmt::format("dragonflyplus:{}x{}", 3 + a / 2, 2 + b / 2),
-      fmt::format("hyperx:{}x{}", 3 + a / 2, 3 + b),
-      fmt::format("random:{}x{}", 12 + 6 * a, 3 + b)};
+      fmt::format("hyperx:{}x{}", 3 + a / 2, 3 + b), fmt::format("random:{}x{}", 12 + 6 * a, 3 + b),
+      // Only long cycles need several SLs.
+      fmt::format("torus:{}x{}", 7 + a, 2 + b / 2)};
   shape = shapes.at(family);
 }
 

@@ -225,6 +225,18 @@ TEST(ScheduleChecker, LanesMustNotBeMixedWhileRoutesNeedThemApart) {
   EXPECT_TRUE(ring.judge({CutRing::write(3, 1, CutRing::back), open, WriteSl2Vl{}}).sound());
 }
 
+TEST(ScheduleChecker, TheTableFromAPortToItselfDoesNotCount) {
+  CutRing ring(5);
+  ring.in_force.tables.sl2vl = ring.lanes(Vl{0}, Vl{1});
+  ring.close_with_first_turns();
+  for (SwitchSl2Vl& own : ring.in_force.tables.sl2vl.switches) {
+    own.row_of[ahead] = 2;
+    own.rows.push_back(own.rows[1]);
+    own.rows[2][ahead] = Sl2Vl{};
+  }
+  EXPECT_EQ(ring.unsafe_step({WriteSl2Vl{ring.lanes(Vl{0}, Vl{1})}}), std::nullopt);
+}
+
 TEST(ScheduleChecker, AnUnknownSwitchMayHoldAnySl2VlTables) {
   CutRing ring(5);
   ring.in_force.tables.sl2vl = ring.lanes(Vl{0}, Vl{1});

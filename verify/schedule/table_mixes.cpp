@@ -64,18 +64,27 @@ std::optional<Sl2VlTables> mix_sl2vl(const Fabric& fabric, const SwitchGraph& gr
     };
     SwitchSl2Vl& mixed = mix.switches.emplace_back();
     std::vector<RowPair> rows;
+    std::vector<std::optional<PortNumber>> sole_port;  // of each row
     for (const PortNumber port : ports.ids()) {
       const PortNumber in = carries(port) ? port : PortNumber{0};
       const RowPair both{row_of(before, sw, in), row_of(after, sw, in)};
       const auto row = std::ranges::find(rows, both);
       mixed.row_of.push_back(static_cast<std::uint8_t>(row - rows.begin()));
-      if (row == rows.end()) rows.push_back(both);
+      if (row != rows.end()) {
+        sole_port[mixed.row_of.back()].reset();
+      } else {
+        rows.push_back(both);
+        sole_port.emplace_back(port);
+      }
     }
     mixed.rows.resize(rows.size());
     for (const PortNumber out : ports.ids()) {
       tables.clear();
-      for (const auto& [old_row, new_row] : rows) {
-        tables.emplace_back(table_of(before, sw, old_row, out), table_of(after, sw, new_row, out));
+      for (std::size_t row = 0; row < rows.size(); ++row) {
+        const Sl2Vl old = table_of(before, sw, rows[row].first, out);
+        // Only a packet that circles already leaves by the port that it came in on.
+        const bool is_met = sole_port[row] != out;
+        tables.emplace_back(old, is_met ? table_of(after, sw, rows[row].second, out) : old);
       }
       const bool worse_here = mix_port(tables, ports[out].data_vls, mixed);
       is_worse |= worse_here && carries(out) && graph.link_at(sw, out) != no_link;
