@@ -37,7 +37,7 @@ if(fmt_VERSION VERSION_LESS 9)
 endif()
 find_package(Threads REQUIRED)
 
-foreach(folder base fabric routing sl2vl qos verify diagnosis engine analysis maintenance controller loopback plugin cli lab)
+foreach(folder base fabric routing sl2vl qos verify diagnosis engine analysis maintenance controller operations loopback plugin cli lab)
   add_subdirectory(${folder})
 endforeach()
 

@@ -57,6 +57,15 @@ inline constexpr std::chrono::seconds max_flap_hold{86'400};
 inline constexpr unsigned max_flap_doublings = 6;
 inline constexpr unsigned flap_memory_holds = 12;
 inline constexpr double max_held_share = 0.25;
+inline constexpr double allowed_bit_error_rate = 2e-12;
+inline constexpr double error_burst = 100;
+inline constexpr double errors_per_link_error = 50;
+inline constexpr unsigned error_readings = 3;
+inline constexpr std::size_t max_waiting_readings = 500'000;
+inline constexpr std::size_t max_history_bytes = std::size_t{4} << 20;
+inline constexpr std::size_t max_listed_parts = 2000;
+inline constexpr std::size_t max_metric_parts = 100;
+inline constexpr unsigned max_missed_sweeps = 12;
 inline constexpr double max_drain_loss = 0.5;
 inline constexpr unsigned max_plans_per_sweep = 6;
 inline constexpr std::size_t max_control_callers = 32;
@@ -176,6 +185,21 @@ inline constexpr std::array all{
           "a cable's flaps are forgotten once it has worked for this many times osmlash.flap_hold"),
     Entry("max_held_share", max_held_share,
           "holds take at most this share of a switch's cables, or one; flapping ones aside"),
+    Entry("allowed_bit_error_rate", allowed_bit_error_rate,
+          "errors for each bit that a port may have; twice what IBA allows"),
+    Entry("error_burst", error_burst, "errors beyond that rate at which a port is reported"),
+    Entry("errors_per_link_error", errors_per_link_error,
+          "errors that a link recovery, an integrity error or an overrun counts as"),
+    Entry("error_readings", error_readings,
+          "bad readings after which a cable is held; clean ones after which it counts as mended"),
+    Entry("max_waiting_readings", max_waiting_readings,
+          "readings of counters that may wait for the plugin; further ones are dropped"),
+    Entry("max_history_bytes", max_history_bytes,
+          "a history file of this size is set aside, in place of the one before"),
+    Entry("max_listed_parts", max_listed_parts, "entries in one list of the status"),
+    Entry("max_metric_parts", max_metric_parts, "parts in one state that the metrics name"),
+    Entry("max_missed_sweeps", max_missed_sweeps,
+          "heartbeat periods that a sweep may wait for a silent opensm before the status says so"),
     Entry("max_drain_loss", max_drain_loss,
           "a drain that costs the fabric or a job more of its speed needs --force"),
     Entry("max_plans_per_sweep", max_plans_per_sweep,

@@ -56,11 +56,13 @@ void apply(Options& options, std::string_view key, std::string_view value) {
     options.drain = absolute_path(value);
   } else if (key == "jobs") {
     options.jobs = absolute_path(value);
+  } else if (key == "plan") {
+    options.plan = absolute_path(value);
   } else if (key == "flap_hold") {
     options.flap_hold = std::chrono::seconds(number(value, 0, limits::max_flap_hold.count()));
   } else {
     throw std::invalid_argument(
-        "the options are clients, drain, flap_hold, jobs, loopback, max_vls, partitions, "
+        "the options are clients, drain, flap_hold, jobs, loopback, max_vls, partitions, plan, "
         "status_dir and threads");
   }
 }

@@ -21,9 +21,10 @@ struct Options {
   std::optional<Clients> clients;  // any-sl unless chosen
   PartitionPolicy partitions = PartitionPolicy::Repair;
   bool loopback = true;
-  std::string status_dir;                                      // empty: OpenSM's cache folder
-  std::string drain;                                           // empty: a file in that folder
-  std::string jobs;                                            // empty: routes follow no jobs
+  std::string status_dir;  // empty: OpenSM's cache folder
+  std::string drain;       // empty: a file in that folder
+  std::string jobs;        // empty: routes follow no jobs
+  std::string plan;        // empty: the cabling is compared with no plan
   std::chrono::seconds flap_hold = limits::default_flap_hold;  // 0: no cable is held
 };
 

@@ -51,8 +51,9 @@ void mark_drains_in_use(const Subnet& subnet, const DeviceRecord& record, std::s
 
 bool is_alike(const MaintenanceState& one, const MaintenanceState& other) {
   return one.drain_file == other.drain_file && one.drained == other.drained &&
-         one.damper == other.damper && one.found_idle == other.found_idle &&
-         one.avoided == other.avoided && one.inventory.released() == other.inventory.released();
+         one.damper == other.damper && one.error_damper == other.error_damper &&
+         one.found_idle == other.found_idle && one.avoided == other.avoided &&
+         one.inventory.released() == other.inventory.released();
 }
 
 }  // namespace
@@ -99,6 +100,7 @@ Actions Controller::handle(const OutcomeReported& report) {
 }
 
 Actions Controller::handle(const Tick& tick) {
+  now_ = tick.now;
   if (tick.drain_file_changed) wish(Actions::Wish::HeavySweep);
   if (planner_.current() && !has_failed_) {
     if (maintenance_.take_due_release(tick.now)) wish(Actions::Wish::HeavySweep);
@@ -108,6 +110,11 @@ Actions Controller::handle(const Tick& tick) {
     // A fault that comes or goes moves nothing, but the status is renewed only with a routing.
     if (jobs_.problem() != problem) wish(Actions::Wish::Reroute);
     if (tick.jobs_file && update_.stage == Update::Stage::Over) follow_jobs();
+    if (tick.counters && update_.stage == Update::Stage::Over) {
+      const ErringCables before = maintenance_.condition().erring;
+      if (maintenance_.note_errors(tick.counters, tick.now)) wish(Actions::Wish::Reroute);
+      if (maintenance_.condition().erring != before) log(maintenance_.take_notices());
+    }
   }
   return std::exchange(actions_, {});
 }
@@ -167,6 +174,12 @@ RoutingStatus Controller::status() const {
   return status;
 }
 
+Snapshot Controller::snapshot() const {
+  if (!planner_.current()) return {};
+  return {planner_.current(), maintenance_.state().inventory.shared_known(), jobs_.placement(),
+          maintenance_.condition().erring, maintenance_.counters().metering};
+}
+
 void Controller::require_plan() const {
   if (planner_.current()) return;
   throw std::runtime_error(
@@ -184,11 +197,21 @@ Maintenance& Controller::maintenance() {
   return maintenance_;
 }
 
-std::vector<std::string> Controller::release(std::optional<PortRef> place) {
-  std::vector<std::string> sentences = maintenance().release(place);
-  for (const std::string& sentence : sentences)
-    log({{Notice::Level::Info, "on request, " + sentence}});
-  return sentences;
+void Controller::expect_change(Place place, Asker asker) {
+  expected_[place] = {std::move(asker), now_ + std::chrono::minutes(1)};
+}
+
+Actions Controller::release(std::span<const std::optional<PortRef>> places, const Asker& asker) {
+  for (const auto& place : places) {
+    for (Notice& notice : maintenance().release(place)) {
+      notice.asker = asker;
+      notice.ending = ", on request";
+      // What was held or idle enters the history with the sweep that uses it again.
+      if (notice.part && notice.event.empty()) expect_change(notice.part->near.place, asker);
+      log({std::move(notice)});
+    }
+  }
+  return std::exchange(actions_, {});
 }
 
 std::shared_ptr<const Plan> Controller::rehearse(bool rebalance) {
@@ -199,8 +222,8 @@ std::shared_ptr<const Plan> Controller::rehearse(bool rebalance) {
   return planner_.current();
 }
 
-void Controller::log(std::vector<Notice> notices, const std::string& ending) {
-  for (Notice& notice : notices) actions_.log.emplace_back(std::move(notice)).text += ending;
+void Controller::log(std::vector<Notice> notices) {
+  std::ranges::move(notices, std::back_inserter(actions_.log));
 }
 
 }  // namespace osmlash

@@ -34,6 +34,16 @@ struct RoutingStatus {
   std::uint64_t generation = 0;
 };
 
+// What is in force, for work on other threads. It is cheap to make and to compare.
+struct Snapshot {
+  std::shared_ptr<const Plan> plan;     // if it is null, so is the rest
+  std::shared_ptr<const Fabric> known;  // with what is missing now
+  std::shared_ptr<const Placement> jobs;
+  ErringCables erring;
+  Metering metering{};
+  bool operator==(const Snapshot&) const = default;
+};
+
 class Controller {
  public:
   explicit Controller(Solve solver = solve) : solver_(solver) {}
@@ -51,6 +61,7 @@ class Controller {
   void note_store_failed() { is_stored_ = false; }
 
   RoutingStatus status() const;
+  Snapshot snapshot() const;
   Ticket last_ticket() const { return issued_; }
   // The last ticket that a finished sweep took up, and why its tables are not all in place.
   std::pair<Ticket, std::vector<std::string>> outcome() const { return {served_, problems_}; }
@@ -59,8 +70,11 @@ class Controller {
   void require_plan() const;
   const Subnet& subnet() const;
   Maintenance& maintenance();
+  const RunningJobs& jobs() const { return jobs_; }
+  // For the history: whom to credit if a drain at that place begins or ends in the next minute.
+  void expect_change(Place place, Asker asker);
   // Takes effect with the next sweep.
-  std::vector<std::string> release(std::optional<PortRef> place);
+  Actions release(std::span<const std::optional<PortRef>> places, const Asker& asker);
   // The plan that the next sweep would make, from the tables in force. Call it on a copy.
   std::shared_ptr<const Plan> rehearse(bool rebalance);
 
@@ -74,6 +88,7 @@ class Controller {
   void take_over(const ForwardingTables& found);
   void replan_or_retreat();
   void make_plan();
+  void log_plan(const Plan* before);
   void note_failures(std::span<const Packet> packets);
   void note_activation(const IsActive& is_active);
   bool start_work();
@@ -83,7 +98,7 @@ class Controller {
   void store_if_changed();
   void follow_jobs();
   void wish(Actions::Wish wish) { actions_.wish = std::max(actions_.wish, wish); }
-  void log(std::vector<Notice> notices, const std::string& ending = "");
+  void log(std::vector<Notice> notices);
 
   Solve solver_;
   std::shared_ptr<const Subnet> subnet_;
@@ -101,6 +116,8 @@ class Controller {
   std::shared_ptr<const StateDocument> document_;  // as last loaded or stored
   bool is_stored_ = false;
 
+  WallTime now_{};
+  std::map<Place, std::pair<Asker, WallTime>> expected_;
   std::map<Ticket, Order> orders_;
   Ticket issued_ = 0;
   Ticket served_ = 0;
@@ -113,6 +130,7 @@ class Controller {
     Stage stage = Stage::Over;
     Intent intent{};
     Ticket ticket = 0;
+    Asker asker{};
     unsigned plans = 0;
     std::size_t next_read = 0;
     std::optional<Rollout> rollout{};

@@ -7,11 +7,13 @@
 
 #include "controller/controller.h"
 #include "controller/plan_notices.h"
+#include "fabric/io/node_names.h"
 
 namespace osmlash {
 
 Actions Controller::handle(Sweep sweep) {
   const bool is_new_master = sweep.cause <= SweepCause::Takeover;
+  now_ = sweep.now;
   if (is_new_master) become_master(sweep);
   const bool is_known = subnet_ && subnet_->seen.has_fabric_of(sweep.subnet.seen);
   auto subnet = std::make_shared<const Subnet>(Subnet{
@@ -65,6 +67,10 @@ void Controller::become_master(const Sweep& sweep) {
   lacking_ = {};
   in_effect_ = nullptr;
   orders_.clear();
+  log({{Notice::Level::Unlogged,
+        fmt::format("opensm on port {} {}", hex_of(sweep.subnet.manager_port),
+                    sweep.cause == SweepCause::Takeover ? "took over" : "started as the master"),
+        "master"}});
 }
 
 void Controller::take_orders(const Sweep& sweep) {
@@ -75,6 +81,7 @@ void Controller::take_orders(const Sweep& sweep) {
     const Order order = std::move(orders_.extract(orders_.begin()).mapped());
     intent.rebalance = intent.rebalance || order.rebalance;
     intent.force = intent.force || order.force;
+    update_.asker = order.asker;
   }
   intent.is_urgent =
       !intent.rebalance && (update_.topology_changed || sweep.cause == SweepCause::Job);
@@ -121,7 +128,8 @@ void Controller::replan_or_retreat() {
     return;
   }
   log({{Notice::Level::Warning,
-        "a switch did not do its part, so the rest of the update waits for the next sweep"}});
+        "a switch did not do its part, so the rest of the update waits for the next sweep",
+        "interrupted"}});
   if (update_.plans < limits::max_plans_per_sweep) wish(Actions::Wish::HeavySweep);
   update_.rollout = Rollout::closing_inactive_cables(*subnet_, record_, planner_.current());
   update_.stage = Update::Stage::Retreating;
@@ -193,11 +201,40 @@ void Controller::make_plan() {
   } else {
     publish(plan->tables.path_sls, plan->tables.multicast);
   }
-  log(notices_of(*plan, before.get()));
-  log(maintenance_.take_notices(),
-      fmt::format("; this sweep moves {} entries", plan->diagnostics.transition.changes.moved));
+  log_plan(before.get());
   if (!planner_.refusal().empty() && planner_.refusal() != refusal)
-    log({{Notice::Level::Warning, planner_.refusal(), "refused"}});
+    log({{Notice::Level::Warning, planner_.refusal(), "refused", {}, update_.asker}});
+}
+
+void Controller::log_plan(const Plan* before) {
+  const Plan& plan = *planner_.current();
+  const std::uint64_t moved = plan.diagnostics.transition.changes.moved;
+  std::vector<Notice> notices = maintenance_.take_notices();
+  std::erase_if(expected_, [&](const auto& change) { return change.second.second < now_; });
+  for (Notice& notice : notices) {
+    const bool can_be_asked_for =
+        notice.event == "drained" || notice.event == "undrained" || notice.event == "released";
+    if (!can_be_asked_for || !notice.part) continue;
+    for (const auto& end : {notice.part->near, notice.part->far.value_or(notice.part->near)}) {
+      if (auto change = expected_.extract(end.place))
+        update_.asker = notice.asker = std::move(change.mapped().first);
+    }
+  }
+  const bool is_for_jobs = notices.empty() && before != nullptr && plan.repaired() &&
+                           before->after_faults == plan.after_faults;
+  for (Notice& notice : notices)
+    notice.ending = fmt::format("; this sweep moves {} entries", moved);
+  log(notices_of(plan, before));
+  log(std::move(notices));
+  if (moved == 0) return;
+  log({{Notice::Level::Unlogged,
+        fmt::format("{} entries move{}", moved,
+                    is_for_jobs       ? " to suit the jobs"
+                    : plan.repaired() ? ""
+                                      : " in a full routing"),
+        is_for_jobs ? "jobs_routed" : "rerouted",
+        {},
+        update_.asker}});
 }
 
 void Controller::note_failures(std::span<const Packet> packets) {

@@ -60,14 +60,14 @@ struct Tick {
   std::optional<WatchedFile::Content> jobs_file{};  // if it has changed
   bool drain_file_changed = false;
   bool names_changed = false;
+  std::shared_ptr<const CounterReport> counters{};  // the same one, for as long as it holds
 };
 
 // An operator's wish for a sweep.
 struct Order {
   bool rebalance = false;
   bool force = false;
-  std::string user{};
-  std::string reason{};
+  Asker asker{};
 };
 
 // What PathRecords and multicast joins are answered from. All is on the plan's graph.

@@ -80,7 +80,7 @@ std::vector<Notice> LackingDevices::conclude(bool is_complete) {
   std::size_t count = 0;
   for (const auto& [guid, device] : devices_) {
     if (++count > limits::max_examples && !before.contains(guid))
-      notices.push_back({Notice::Level::Error, sentence_on(guid, device)});
+      notices.push_back({Notice::Level::Error, sentence_on(guid, device), "error"});
   }
   for (std::string& sentence : describe(devices_))
     notices.push_back({Notice::Level::Error, std::move(sentence)});

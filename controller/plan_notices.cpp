@@ -40,7 +40,7 @@ std::vector<Notice> notices_of(const Plan& plan, const Plan* previous) {
     notices.push_back({Info, fmt::format("jobs: {} running, {} started, {} ended", jobs.size(),
                                          count_new(jobs, before), count_new(before, jobs))});
   }
-  for (std::string& error : errors_of(plan)) notices.push_back({Error, std::move(error)});
+  for (std::string& error : errors_of(plan)) notices.push_back({Error, std::move(error), "error"});
   const auto said = previous != nullptr ? warnings_of(*previous) : std::vector<std::string>{};
   for (const std::string& warning : warnings_of(plan)) {
     if (std::ranges::count(said, warning) == 0) notices.push_back({Warning, warning});
@@ -56,8 +56,7 @@ std::vector<Notice> notices_of(const Plan& plan, const Plan* previous) {
     notices.push_back({Info, "much of the fabric is new or renamed, so it is routed afresh"});
   for (std::string& hazard : hazards_of(diagnostics.transition))
     notices.push_back({Warning, std::move(hazard)});
-  const bool moves = diagnostics.transition.changes.moved > 0;
-  notices.push_back({Info, headline_of(plan, previous), moves ? "rerouted" : nullptr});
+  notices.push_back({Info, headline_of(plan, previous)});
   if (diagnostics.rebalance_advised &&
       !(previous != nullptr && previous->diagnostics.rebalance_advised)) {
     notices.push_back(

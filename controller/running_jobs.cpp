@@ -3,8 +3,40 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_set>
+
+#include "fabric/io/hostlist.h"
 
 namespace osmlash {
+
+namespace {
+
+// A job without an id is known by its servers.
+void note_starts_and_ends(const JobsFile* before, const JobsFile& now, std::vector<Notice>& log) {
+  const auto note = [&](const JobsFile& file, const JobsFile* other, const char* event,
+                        const char* verb) {
+    const auto key_of = [](const ListedJob& job) -> std::string_view {
+      return job.id.empty() ? job.hostlist : job.id;
+    };
+    std::unordered_set<std::string_view> known;
+    for (const ListedJob& job :
+         other != nullptr ? std::span(other->jobs) : std::span<const ListedJob>())
+      known.insert(key_of(job));
+    for (const ListedJob& job : file.jobs) {
+      if (job.servers.empty() || known.contains(key_of(job))) continue;
+      const std::string title = job.id.empty() ? "a job" : "job " + job.id;
+      log.push_back(
+          {.level = Notice::Level::Unlogged,
+           .text = fmt::format("{} {} on {}", title, verb, compress_hostlist(job.servers)),
+           .event = event,
+           .job = job.id.empty() ? job.servers.front() : job.id});
+    }
+  };
+  if (before != nullptr) note(*before, &now, "job_ended", "ended");
+  note(now, before, "job_started", before != nullptr ? "started" : "is running");
+}
+
+}  // namespace
 
 void RunningJobs::read(const WatchedFile::Content& file, const RoutedFabric& seen,
                        std::vector<Notice>& log) {
@@ -18,40 +50,50 @@ void RunningJobs::read(const WatchedFile::Content& file, const RoutedFabric& see
   try {
     // Also after a new name, without which the file may have looked cut short.
     if (!file.problem.empty()) throw std::runtime_error(file.problem);
-    if (is_new_file || !problem_.empty()) last_good_ = servers_->read_jobs(file.text, file.path);
+    if (is_new_file || !problem_.empty()) {
+      auto listed = std::make_shared<JobsFile>(servers_->read_jobs(file.text, file.path));
+      note_starts_and_ends(last_good_.get(), *listed, log);
+      last_good_ = std::move(listed);
+    }
     problem_.clear();
   } catch (const std::runtime_error& problem) {
     problem_ = problem.what();
   }
   try {
-    Placement placement = servers_->place(last_good_);
-    report(placement.absences, log);
-    jobs_ = std::move(placement.jobs);
+    if (last_good_) place(log);
   } catch (const std::runtime_error& problem) {
     problem_ = problem.what();
   }
-  std::sort(jobs_.begin(), jobs_.end());
-  jobs_.erase(std::unique(jobs_.begin(), jobs_.end()), jobs_.end());
   if (!problem_.empty() && problem_ != before)
     log.push_back({Notice::Level::Warning, "the jobs stay as they were: " + problem_});
 }
 
+void RunningJobs::place(std::vector<Notice>& log) {
+  Placement placement = servers_->place(*last_good_);
+  report(placement.absences, log);
+  std::vector<Job>& jobs = placement.jobs;
+  std::sort(jobs.begin(), jobs.end());
+  jobs.erase(std::unique(jobs.begin(), jobs.end()), jobs.end());
+  placement.listed_as.clear();
+  placement_ = std::make_shared<Placement>(std::move(placement));
+}
+
 std::optional<JobSearch> RunningJobs::next_search(const std::shared_ptr<const Plan>& plan) {
-  if (searching_ || result_ || jobs_.empty() || !plan->baseline) return std::nullopt;
-  if (plan->job_routes && plan->job_routes->served == jobs_) {
+  if (searching_ || result_ || jobs().empty() || !plan->baseline) return std::nullopt;
+  if (plan->job_routes && plan->job_routes->served == jobs()) {
     asked_ = {};
     return std::nullopt;
   }
-  if (asked_.jobs == jobs_ && suits(asked_, *plan)) return std::nullopt;
+  if (asked_.jobs == jobs() && suits(asked_, *plan)) return std::nullopt;
   searching_ = true;
-  return asked_ = {plan, jobs_};
+  return asked_ = {plan, jobs()};
 }
 
 bool RunningJobs::note_result(JobSearch search, const Plan* plan, std::vector<Notice>& log) {
   searching_ = false;
   if (!search.problem.empty()) {
     log.push_back({Notice::Level::Error, "new jobs keep their usual routes: " + search.problem});
-  } else if (!search.routes || plan == nullptr || !suits(search, *plan) || jobs_.empty()) {
+  } else if (!search.routes || plan == nullptr || !suits(search, *plan) || jobs().empty()) {
     asked_ = {};
   } else {
     result_ = std::move(search);
@@ -76,7 +118,7 @@ void RunningJobs::report(const std::vector<Placement::Absence>& absences,
   if (fresh > limits::max_examples) {
     log.push_back({Notice::Level::Warning,
                    fmt::format("{}: {} more lines name servers that are not in the fabric",
-                               last_good_.name, fresh - limits::max_examples)});
+                               last_good_->name, fresh - limits::max_examples)});
   }
   absent_ = std::move(absent);
 }

@@ -23,7 +23,9 @@ class RunningJobs {
   // While the file is missing or faulty, the jobs are those of the last good one.
   void read(const WatchedFile::Content& file, const RoutedFabric& seen, std::vector<Notice>& log);
   // Their order does not depend on that of the lines.
-  const std::vector<Job>& jobs() const { return jobs_; }
+  const std::vector<Job>& jobs() const { return placement_->jobs; }
+  const std::shared_ptr<const Placement>& placement() const { return placement_; }
+  std::string file() const { return content_.path; }
   // Why they are those of an earlier reading, or empty.
   const std::string& problem() const { return problem_; }
 
@@ -37,15 +39,16 @@ class RunningJobs {
   static bool suits(const JobSearch& search, const Plan& plan);
 
  private:
+  void place(std::vector<Notice>& log);
   void report(const std::vector<Placement::Absence>& absences, std::vector<Notice>& log);
 
   WatchedFile::Content content_;
   std::shared_ptr<const Fabric> fabric_;
   std::shared_ptr<const Servers> servers_;
-  JobsFile last_good_;
+  std::shared_ptr<const JobsFile> last_good_;
   std::string problem_;
   std::set<std::string> absent_;  // servers that have been reported
-  std::vector<Job> jobs_;
+  std::shared_ptr<const Placement> placement_ = std::make_shared<Placement>();
 
   JobSearch asked_;
   bool searching_ = false;

@@ -64,6 +64,11 @@ std::string encode(const StateDocument& document) {
         {encode_port(at), record.failures, record.length.count(),
          record.until.time_since_epoch().count(), record.is_up, record.has_just_failed}));
   }
+  for (const auto& [at, record] : state.error_damper.records) {
+    subnet["erring"].push_back(
+        Stored::array({encode_port(at), record.holds, record.turn,
+                       record.until.time_since_epoch().count(), record.is_held}));
+  }
   return encode_baseline(*document.baseline, std::move(subnet));
 }
 
@@ -91,6 +96,11 @@ StateDocument decode_state(std::string_view bytes) {
     state.damper.records[decode_port(known, flap.at(0))] = {
         flap.at(1), std::chrono::seconds(flap.at(2).get<std::int64_t>()),
         WallTime(WallTime::duration(flap.at(3).get<std::int64_t>())), flap.at(4), flap.at(5)};
+  }
+  for (const Stored& hold : subnet["erring"]) {
+    state.error_damper.records[decode_port(known, hold.at(0))] = {
+        hold.at(1), hold.at(2), WallTime(WallTime::duration(hold.at(3).get<std::int64_t>())),
+        hold.at(4)};
   }
   std::set<PortRef> missing = decode_ports(known, subnet.at("missing"));
   std::set<PortRef> released = decode_ports(known, subnet.at("released"));

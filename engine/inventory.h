@@ -32,6 +32,7 @@ class Inventory {
 
   // With all that is missing. A node that is forgotten leaves an entry without a GUID.
   const Fabric& known() const { return *known_; }
+  const std::shared_ptr<const Fabric>& shared_known() const { return known_; }
   // Nodes, and both ends of cables.
   const std::set<PortRef>& missing() const { return missing_; }
   // Those of them that are gone for good.

@@ -16,18 +16,15 @@ namespace {
 struct Spell {
   Notice beginning;
   Notice end{};
-  bool ends_unsaid_when_down = true;
+  bool ends_unsaid_when_out = true;  // down or drained
+  bool changes_unsaid = false;
 };
 
 // By their subject.
 using Spells = std::map<std::string, Spell>;
 
-Notice caution(std::string text, const char* event = nullptr, std::optional<Part> part = {}) {
+Notice caution(std::string text, std::string_view event = {}, std::optional<Part> part = {}) {
   return {Notice::Level::Warning, std::move(text), event, std::move(part)};
-}
-
-Notice news_of(const Part& part, std::string_view what, const char* event) {
-  return {Notice::Level::Info, fmt::format("{} {}", describe(part), what), event, part};
 }
 
 void add_drains(const FabricCondition& condition, Spells& spells) {
@@ -35,15 +32,14 @@ void add_drains(const FabricCondition& condition, Spells& spells) {
     spells["file"] = {caution(condition.drain_file_problem + "; the drains in force stay")};
   for (const Drain& drain : condition.drains) {
     Spell& spell = spells["drain " + drain.entry.text];
-    spell.ends_unsaid_when_down = false;
+    spell.ends_unsaid_when_out = false;
     if (drain.is_faulty() || !drain.part) {
       spell.beginning = caution(fmt::format("{}:{}: {} is not drained: {}", condition.drain_file,
                                             drain.entry.line, drain.entry.text, drain.reason),
                                 "drain_refused", drain.part);
       continue;
     }
-    if (drain.state == DrainState::InForce)
-      spell.beginning = news_of(*drain.part, "is drained", "drained");
+    spell.beginning = news_of(*drain.part, "is drained", "drained");
     spell.end = news_of(*drain.part, "is no longer drained", "undrained");
   }
 }
@@ -57,6 +53,12 @@ Spell spell_of(const Hold& hold) {
     const std::string fate = fmt::format("is held out of use for {} s", hold.seconds);
     return {caution(fmt::format("{} has failed {} times and {}", part, hold.failures,
                                 hold.is_needed ? stays : fate),
+                    "held", hold.part),
+            news_of(hold.part, "is no longer held", "released")};
+  }
+  if (hold.cause == Hold::Cause::Errors) {
+    return {caution(fmt::format("{} goes on having errors, and {}", part,
+                                hold.is_needed ? stays : "is held out of use"),
                     "held", hold.part),
             news_of(hold.part, "is no longer held", "released")};
   }
@@ -88,6 +90,13 @@ Spells spells_in(const FabricCondition& condition) {
         news_of(slow.cable, "is no longer slow", "mended")};
     if (!slow.cable.is_at_host()) spell.beginning.level = Notice::Level::Warning;
   }
+  for (const ErringCable& cable : *condition.erring) {
+    const std::string part = describe(cable.part);
+    spells["errors " + part] = {
+        caution(fmt::format("{} has {:.0f} errors a minute", part, 60 * cable.errors_per_second),
+                "errors", cable.part),
+        news_of(cable.part, "no longer has errors", "mended"), true, true};
+  }
   return spells;
 }
 
@@ -97,6 +106,16 @@ bool is_down(const FabricCondition& condition, const Part& part) {
 }
 
 }  // namespace
+
+Notice news_of(const Part& part, std::string_view what, std::string_view event) {
+  return {Notice::Level::Info, fmt::format("{} {}", describe(part), what), event, part};
+}
+
+bool is_drained(const FabricCondition& condition, const Part& part) {
+  return std::ranges::any_of(condition.drains, [&](const Drain& drain) {
+    return drain.part && !drain.is_faulty() && part.touches(drain.part->near.place);
+  });
+}
 
 std::vector<Notice> notices_of(const Fabric& known, std::span<const TopologyChange> changes,
                                const FabricCondition& before, const FabricCondition& after) {
@@ -120,14 +139,15 @@ std::vector<Notice> notices_of(const Fabric& known, std::span<const TopologyChan
   const Spells now = spells_in(after);
   for (const auto& [subject, spell] : old) {
     if (now.contains(subject) || !spell.end.part) continue;
-    if (!spell.ends_unsaid_when_down || !gone.contains(spell.end.part->near.place))
+    const Part& part = *spell.end.part;
+    if (!spell.ends_unsaid_when_out || !(gone.contains(part.near.place) || is_drained(after, part)))
       notices.push_back(spell.end);
   }
   for (const auto& [subject, spell] : now) {
     const auto earlier = old.find(subject);
-    const std::string& text = spell.beginning.text;
-    if (text.empty() || (earlier != old.end() && earlier->second.beginning.text == text)) continue;
-    notices.push_back(spell.beginning);
+    if (earlier == old.end() ||
+        (!spell.changes_unsaid && earlier->second.beginning.text != spell.beginning.text))
+      notices.push_back(spell.beginning);
   }
   return notices;
 }

@@ -6,11 +6,12 @@
 #include <vector>
 
 #include "maintenance/drains.h"
+#include "maintenance/wall_time.h"
 
 namespace osmlash {
 
 struct Hold {
-  enum class Cause : std::uint8_t { Flapping, Unhealthy };
+  enum class Cause : std::uint8_t { Flapping, Unhealthy, Errors };
 
   Part part;
   Cause cause{};
@@ -27,6 +28,16 @@ struct LaggingCable {
   std::string usual_rate;
 };
 
+struct ErringCable {
+  Part part;
+  PortRef known;
+  double errors_per_second = 0;
+  std::optional<WallTime> confirmed{};  // by the last reading, if it stays bad
+};
+
+// There may be many, and they change between sweeps. The worst is first.
+using ErringCables = std::shared_ptr<const std::vector<ErringCable>>;
+
 struct FabricCondition {
   std::vector<Part> down;  // but for what is drained
   std::string drain_file;
@@ -35,17 +46,31 @@ struct FabricCondition {
   std::vector<Hold> holds;
   std::vector<Part> found_idle;
   std::vector<LaggingCable> slow;
+  ErringCables erring = std::make_shared<std::vector<ErringCable>>();  // but for what is drained
 };
 
-// A line for the log.
+bool is_drained(const FabricCondition& condition, const Part& part);
+
+// Who wants a change, and why.
+struct Asker {
+  std::string user{};
+  std::string reason{};
+};
+
+// A line for the log, a record for the history, or both.
 struct Notice {
-  enum class Level : std::uint8_t { Info, Warning, Error };
+  enum class Level : std::uint8_t { Info, Warning, Error, Unlogged };
 
   Level level{};
   std::string text;
-  const char* event = nullptr;  // if it belongs in the history, its kind
+  std::string_view event{};  // if it belongs in the history, its kind; a literal
   std::optional<Part> part{};
+  Asker asker{};
+  std::string job{};
+  std::string ending{};  // of the line alone
 };
+
+Notice news_of(const Part& part, std::string_view what, std::string_view event = {});
 
 std::vector<Notice> notices_of(const Fabric& known, std::span<const TopologyChange> changes,
                                const FabricCondition& before, const FabricCondition& after);

@@ -5,15 +5,13 @@
 // failed. Times are by the wall clock, so that holds outlast the process.
 #pragma once
 
-#include <chrono>
 #include <map>
 #include <span>
 
 #include "engine/inventory.h"
+#include "maintenance/wall_time.h"
 
 namespace osmlash {
-
-using WallTime = std::chrono::sys_time<std::chrono::milliseconds>;
 
 struct FlapDamper {
   struct Record {

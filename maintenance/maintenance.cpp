@@ -11,6 +11,11 @@ namespace osmlash {
 
 Maintenance::Maintenance(MaintenanceState state) : state_(std::move(state)) {
   for (const auto& [text, place] : state_.drained) entries_.push_back({0, text});
+  const Fabric& known = state_.inventory.known();
+  for (const PortRef end : state_.avoided) {
+    for (const PortRef side : {end, known.port(end).peer.value_or(end)})
+      avoided_as_stored_.insert({place_of(known, side), place_of(known, {side.node})});
+  }
 }
 
 bool Maintenance::observe(const RoutedFabric& seen, WallTime now, std::chrono::seconds first_hold) {
@@ -22,7 +27,11 @@ bool Maintenance::observe(const RoutedFabric& seen, WallTime now, std::chrono::s
   std::erase_if(changes_, [&](const TopologyChange& change) { return is_forgotten(change.at); });
   changes_.insert(changes_.end(), changes.begin(), changes.end());
   state_.damper.observe(inventory, changes, now, first_hold);
+  first_hold_ = first_hold;
   next_release_ = state_.damper.next_release();
+  std::erase_if(state_.error_damper.records, [&](const auto& record) {
+    return is_forgotten(record.first) || !inventory.known().port(record.first).peer;
+  });
   std::erase_if(state_.drained, [&](const auto& drain) { return is_forgotten(drain.second); });
   std::erase_if(state_.avoided, is_forgotten);
   std::erase_if(state_.found_idle,
@@ -42,6 +51,18 @@ bool Maintenance::take_due_release(WallTime now) {
   if (now < next_release_) return false;
   next_release_ = WallTime::max();
   return true;
+}
+
+bool Maintenance::note_errors(std::shared_ptr<const CounterReport> report, WallTime now) {
+  bool has_begun = false;
+  counters_time_ = now;
+  if (report != counters_) {
+    counters_ = std::move(report);
+    list_erring();
+    has_begun = state_.error_damper.begin_holds(*condition_.erring, now, first_hold_);
+  }
+  return state_.error_damper.end_holds(*condition_.erring, counters_->metering, now, first_hold_) ||
+         has_begun;
 }
 
 void Maintenance::read_drains(const std::string& file, std::string_view text,
@@ -79,6 +100,9 @@ std::vector<PortRef> Maintenance::decide(const RoutedFabric& seen,
       state_.damper.records.erase(inventory.cable_at(drain.known));
   }
   std::erase_if(state_.found_idle, [&](PortRef at) { return is_drained(at); });
+  std::erase_if(state_.error_damper.records,
+                [&](const auto& record) { return is_drained(record.first); });
+  list_erring();
   list_parts();
 
   std::vector<PortRef> suspects(unusable.begin(), unusable.end());
@@ -95,6 +119,11 @@ std::vector<PortRef> Maintenance::decide(const RoutedFabric& seen,
     const Hold hold{part_at(fabric, *at), Hold::Cause::Flapping, record.failures,
                     record.length.count(), until.count()};
     hold.part.is_cable() ? budget.grant(*at, hold) : budget.ask(*at, hold);
+  }
+  for (const PortRef known : state_.error_damper.held()) {
+    const unsigned holds = state_.error_damper.records.at(known).holds;
+    if (const auto at = inventory.in_sight(known))
+      budget.ask(*at, {part_at(fabric, *at), Hold::Cause::Errors, holds});
   }
   const std::vector<PortRef> held = budget.cables();
   suspects.insert(suspects.end(), held.begin(), held.end());
@@ -116,43 +145,57 @@ std::vector<PortRef> Maintenance::avoided_before() const {
   return ends;
 }
 
-std::vector<std::string> Maintenance::release(std::optional<PortRef> place) {
+std::vector<Notice> Maintenance::release(std::optional<PortRef> place) {
   const Fabric& known = state_.inventory.known();
   const auto is_meant = [&](PortRef at) { return !place || touches(known, at, *place); };
-  std::vector<std::string> sentences = put_back(place);
+  std::vector<Notice> notices = put_back(place);
   std::erase_if(state_.damper.records, [&](const auto& record) {
     if (!is_meant(record.first) || !record.second.is_held) return false;
-    sentences.push_back(describe(part_at(known, record.first)) + " is released");
+    notices.push_back(news_of(part_at(known, record.first), "is released"));
     return true;
   });
+  for (auto& [at, record] : state_.error_damper.records) {
+    if (!is_meant(at) || !std::exchange(record.is_held, false)) continue;
+    record.until = counters_time_;
+    notices.push_back(news_of(part_at(known, at), "is released"));
+  }
   for (const PortRef at : state_.inventory.down()) {
     if (!is_meant(at) || is_drained(at)) continue;
     state_.inventory.release(at);
     state_.damper.records.erase(at);
-    sentences.push_back(describe(part_at(known, at)) + " no longer counts as down");
+    notices.push_back(news_of(part_at(known, at), "no longer counts as down", "written_off"));
   }
   list_parts();
-  return sentences;
+  return notices;
 }
 
-std::vector<std::string> Maintenance::put_back(std::optional<PortRef> place) {
+std::vector<Notice> Maintenance::put_back(std::optional<PortRef> place) {
   const Fabric& known = state_.inventory.known();
   const std::vector<PortRef> parts = idle_parts();
-  std::vector<std::string> sentences;
+  std::vector<Notice> notices;
   const bool is_whole = !place || std::ranges::count(parts, *place) > 0;
   for (const PortRef at :
        is_whole ? parts : std::vector(state_.found_idle.begin(), state_.found_idle.end())) {
     if (place && !touches(known, at, *place)) continue;
     std::erase_if(state_.found_idle, [&](PortRef cable) { return touches(known, cable, at); });
-    sentences.push_back(describe(part_at(known, at)) + " is put back to use");
+    notices.push_back(news_of(part_at(known, at), "is put back to use"));
   }
   list_parts();
-  return sentences;
+  return notices;
 }
 
 std::vector<Notice> Maintenance::take_notices() {
-  return notices_of(state_.inventory.known(), std::exchange(changes_, {}),
-                    std::exchange(noticed_, condition_), condition_);
+  std::vector<Notice> notices = notices_of(state_.inventory.known(), std::exchange(changes_, {}),
+                                           std::exchange(noticed_, condition_), condition_);
+  // The history has it already.
+  for (Notice& notice : notices) {
+    const bool lasts =
+        notice.event == "drained" || notice.event == "held" || notice.event == "found_idle";
+    if (lasts && notice.part && avoided_as_stored_.contains(notice.part->near.place))
+      notice.event = {};
+  }
+  avoided_as_stored_.clear();
+  return notices;
 }
 
 bool Maintenance::is_drained(PortRef at) const {
@@ -187,6 +230,13 @@ std::vector<PortRef> Maintenance::idle_parts() const {
                                      : near);
   }
   return {parts.begin(), parts.end()};
+}
+
+void Maintenance::list_erring() {
+  std::vector<ErringCable> cables = erring_cables(state_.inventory, *counters_);
+  std::erase_if(cables, [&](const ErringCable& cable) { return is_drained(cable.known); });
+  if (!cables.empty() || !condition_.erring->empty())
+    condition_.erring = std::make_shared<std::vector<ErringCable>>(std::move(cables));
 }
 
 void Maintenance::list_parts() {

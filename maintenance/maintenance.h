@@ -1,7 +1,7 @@
 // Follows a fabric from sweep to sweep, and decides which cables routes stay off. No I/O.
 #pragma once
 
-#include "maintenance/condition.h"
+#include "maintenance/error_damper.h"
 #include "maintenance/flap_damper.h"
 
 namespace osmlash {
@@ -12,6 +12,7 @@ struct MaintenanceState {
   std::string drain_file;
   DrainedPlaces drained;
   FlapDamper damper;
+  ErrorDamper error_damper;
   std::set<PortRef> found_idle;
   std::vector<PortRef> avoided;  // by the last routing
 };
@@ -26,6 +27,8 @@ class Maintenance {
   bool observe(const RoutedFabric& seen, WallTime now, std::chrono::seconds first_hold);
   // Whether a hold is over, and waits for a discovery. It says so once.
   bool take_due_release(WallTime now);
+  // Between sweeps. Returns whether a hold has begun or ended.
+  bool note_errors(std::shared_ptr<const CounterReport> report, WallTime now);
   // The drains in force stay if the text cannot be read.
   void read_drains(const std::string& file, std::string_view text, const std::string& problem);
   // From here on, ports are those of the fabric that was last observed.
@@ -38,23 +41,29 @@ class Maintenance {
   std::vector<PortRef> avoided_before() const;
 
   // Ends the holds at a known port or switch, or all of them, puts back what was found idle there,
-  // and stops missing what is down there. Gives a sentence for each.
-  std::vector<std::string> release(std::optional<PortRef> place);
-  std::vector<std::string> put_back(std::optional<PortRef> place);
+  // and stops missing what is down there. Gives a notice for each.
+  std::vector<Notice> release(std::optional<PortRef> place);
+  std::vector<Notice> put_back(std::optional<PortRef> place);
 
   // What has changed since the last call.
   std::vector<Notice> take_notices();
   const MaintenanceState& state() const { return state_; }
   const FabricCondition& condition() const { return condition_; }
+  const CounterReport& counters() const { return *counters_; }
   std::span<Drain> drains() { return condition_.drains; }
 
  private:
   bool is_drained(PortRef at) const;
   std::vector<PortRef> idle_parts() const;
   void list_parts();
+  void list_erring();
 
   MaintenanceState state_;
+  std::chrono::seconds first_hold_{};
   WallTime next_release_ = WallTime::max();
+  std::shared_ptr<const CounterReport> counters_ = std::make_shared<CounterReport>();
+  WallTime counters_time_{};
+  std::set<Place> avoided_as_stored_;  // until the first notices
   std::vector<DrainEntry> entries_;
   std::vector<TopologyChange> changes_;
   FabricCondition condition_;

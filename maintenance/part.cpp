@@ -22,6 +22,13 @@ Part part_at(const Fabric& fabric, PortRef at) {
   return {end_at(at), peer ? std::optional(end_at(*peer)) : std::nullopt};
 }
 
+std::optional<PortRef> switch_port_of(const SwitchGraph& graph, const Part& part) {
+  const Place place = part.near.is_switch || !part.far ? part.near.place : part.far->place;
+  const SwitchId sw = graph.find(place.node);
+  if (sw == no_switch || raw(place.port) >= graph.switches[sw].link_at.size()) return std::nullopt;
+  return PortRef{graph.switches[sw].node, place.port};
+}
+
 std::string describe(const Part& part) {
   const auto& [near, name, is_switch] = part.near;
   if (!part.is_cable())

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "fabric/fabric.h"
+#include "fabric/switch_graph.h"
 
 namespace osmlash {
 
@@ -33,6 +33,8 @@ struct Part {
 
 Place place_of(const Fabric& fabric, PortRef at);
 Part part_at(const Fabric& fabric, PortRef at);
+// The switch, or a switch's end of the cable, if the graph has that.
+std::optional<PortRef> switch_port_of(const SwitchGraph& graph, const Part& part);
 
 // Such as: cable "leaf1" port 3 to "spine2" port 9 (0x..., 0x...). Names alone may be shared.
 std::string describe(const Part& part);

@@ -37,6 +37,13 @@ groups:
         annotations:
           summary: "Sweeps on {{ $labels.instance }} do not bring the subnet up"
 
+      - alert: OsmlashNotSweeping
+        expr: osmlash_sweeping == 0 and osmlash_master == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "The master on {{ $labels.instance }} has stopped sweeping"
+
       - alert: OsmlashDeviceWithoutTables
         expr: osmlash_device_without_tables == 1
         for: 1m
@@ -64,6 +71,41 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.part }} flaps or reports errors"
+
+      - alert: OsmlashCableErrors
+        expr: osmlash_cable_errors_per_second > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.part }} has errors"
+
+      - alert: OsmlashDeadRail
+        expr: osmlash_jobs_with_dead_rail > 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "Running jobs have lost an adapter"
+
+      - alert: OsmlashFoundIdle
+        expr: osmlash_part{state="found_idle"} == 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.part }} was left idle by an earlier master"
+
+      - alert: OsmlashChangeRefused
+        expr: osmlash_change_refused == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A planned change on {{ $labels.instance }} waits for --force"
+
+      - alert: OsmlashMiscabled
+        expr: osmlash_cabling_faults > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Cables are not where they belong"
 
       - alert: OsmlashCableSlow
         expr: osmlash_part{state="slow"} == 1

@@ -43,11 +43,14 @@ bool is_sweep_event(osm_epi_event_id_t event) {
          event == OSM_EVENT_ID_STATE_CHANGE;
 }
 
-void report(void* context, osm_epi_event_id_t event, void* /*data*/) noexcept {
-  if (!is_sweep_event(event)) return;
+void report(void* context, osm_epi_event_id_t event, void* data) noexcept {
+  if (!is_sweep_event(event) && event != OSM_EVENT_ID_PORT_ERRORS) return;
   const Plugin& plugin = *static_cast<Plugin*>(context);
   for (const auto& feature : plugin.features) {
-    plugin.daemon.guarded("handling a sweep event", [&] { feature->on_event(event); });
+    plugin.daemon.guarded("handling an event", [&] {
+      is_sweep_event(event) ? feature->on_event(event)
+                            : feature->on_counters(*static_cast<const osm_epi_pe_event_t*>(data));
+    });
   }
 }
 

@@ -1,4 +1,4 @@
-// The command lines of status, drain, undrain, release and rebalance.
+// The command lines of the commands that deal with a running plugin.
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
@@ -14,6 +14,20 @@ constexpr const char* status_help = R"(Reads the plugin's status files, so it ne
 
 Exit code: 0 well, 1 something needs attention, 2 the plugin is dead, stuck or not in charge,
 or the fabric lacks its tables.)";
+
+constexpr const char* job_help = R"(Examples:
+  sudo osmlash job 4711    why it is slow, and what to do
+  sudo osmlash job         all running jobs, the slowest first
+
+Exit code: 0 the fabric slows nothing, 1 it does, 2 no such job or no answer from opensm.)";
+
+constexpr const char* history_help = R"(Examples:
+  osmlash history --since 2d
+  osmlash history --place leaf07:19
+  osmlash history --job 4711           also after it has ended
+
+A TIME is 2026-12-31, "2026-12-31 14:05", 14:05, or 30m, 2h or 7d for so long ago.
+Reads the plugin's files, so it needs neither root nor a running opensm.)";
 
 constexpr const char* drain_help = R"(Examples:
   sudo osmlash drain leaf07:19             the cable in that port
@@ -50,6 +64,14 @@ struct Subcommand {
   const Subcommand& can_rehearse(const char* help) const {
     line.add_flag("--dry-run", arguments.dry_run, help);
     return *this;
+  }
+  void filters() const {
+    line.add_option("--since", arguments.since, "Only from then on")->type_name("TIME");
+    line.add_option("--until", arguments.until, "Only up to then")->type_name("TIME");
+    line.add_option("--place", arguments.places, "Only at this switch, server or NODE:PORT")
+        ->type_name("PLACE");
+    line.add_option("--job", arguments.job, "Only what touched this job")->type_name("ID");
+    line.add_flag("--all", arguments.all, "Also the starts, ends and routes of all jobs");
   }
   const Subcommand& changes_routes() const {
     line.add_flag("--force", arguments.force,
@@ -89,6 +111,14 @@ void add_operating_commands(CLI::App& app, Action& chosen) {
   namespace op = operate;
   op::add(app, chosen, "status", "Show whether the plugin is in charge, and what needs doing",
           op::status_help, op::run_status);
+  const op::Subcommand job =
+      op::add(app, chosen, "job", "Tell why a running job is slow", op::job_help, op::run_job);
+  job.waits()
+      .line.add_option("ID", job.arguments.job, "A job's id, or one of its servers")
+      ->type_name("");
+  op::add(app, chosen, "history", "List what went down, came back, was held, drained or rerouted",
+          op::history_help, op::run_history)
+      .filters();
   op::add(app, chosen, "drain", "Move all traffic off switches or cables, to work on them",
           op::drain_help, op::run_drain)
       .waits()

@@ -19,6 +19,17 @@ std::optional<Advice> sign_of_death(const Message& status, std::int64_t now, boo
                 "opensm is dead or stuck, or cannot write its status: see its log."};
 }
 
+void judge_sweeping(const Message& status, std::vector<Advice>& advice) {
+  const std::string sweeping = status.value("sweeping", "on");
+  if (sweeping == "off") {
+    advice.push_back({Health::Critical, "sweeping is turned off, so no fault is repaired",
+                      "Type `sweep on` at opensm's console."});
+  } else if (sweeping == "stuck") {
+    advice.push_back({Health::Critical, "opensm has stopped sweeping, so no fault is repaired",
+                      "Restart it. The routes stay as they are."});
+  }
+}
+
 void judge_routing(const Message& status, std::vector<Advice>& advice) {
   const Message& routing = status.at("routing");
   if (routing.is_null()) {
@@ -50,14 +61,13 @@ void judge_condition(const Message& status, std::vector<Advice>& advice) {
     if (applies) advice.push_back({Health::Attention, problem, remedy});
   };
   const auto any = [&](const char* list, const char* field, const Message& value) {
-    const Message& items = status.at(list);
+    const Message items = list_in(status, list);
     return std::any_of(items.begin(), items.end(),
                        [&](const Message& item) { return item.at(field) == value; });
   };
   attend(!status.at("down").empty(), "switches or cables are down",
          "Mend them, or `osmlash release` what is gone for good.");
-  attend(!status.value("found_idle", Message::array()).empty(),
-         "an earlier master left switches or cables idle",
+  attend(!list_in(status, "found_idle").empty(), "an earlier master left switches or cables idle",
          "`osmlash release` them to put them back to use, or `osmlash drain` them.");
   attend(!status.value("refusal", "").empty(), "a planned change is not made",
          "Repeat it with --force when a lost packet does no harm.");
@@ -65,6 +75,14 @@ void judge_condition(const Message& status, std::vector<Advice>& advice) {
          "Drain and replace them, or `osmlash release` one that is mended.");
   attend(any("held", "cause", "unhealthy"), "ports report errors",
          "Drain and replace their cables.");
+  attend(!list_in(status, "erring").empty() || any("held", "cause", "errors"), "cables have errors",
+         "Drain them, then clean, reseat or replace them. `osmlash job` tells whom they slow.");
+  attend(!list_in(status, "dead_rails").empty(), "running jobs have lost an adapter",
+         "Run ibstat on those servers, and keep jobs off them.");
+  attend(any("cabling", "needs_attention", true), "cables are not where they belong",
+         "Move them, or give osmlash.plan a topology file that has them there.");
+  attend(!status.value("plan_problem", "").empty(), "the cabling plan cannot be read",
+         "Correct the file that osmlash.plan names.");
   attend(any("slow", "to_host", false), "cables between switches run slow",
          "Drain them, then reseat or replace them.");
   attend(any("drains", "state", "refused") || any("drains", "state", "unknown") ||
@@ -90,6 +108,7 @@ Diagnosis diagnose(const Message& status, std::int64_t now, bool is_gone) {
   if (auto death = sign_of_death(status, now, is_gone)) return {false, {std::move(*death)}};
   Diagnosis diagnosis{true, {}};
   if (status.at("sm_state") == "master") {
+    judge_sweeping(status, diagnosis.advice);
     judge_routing(status, diagnosis.advice);
     judge_condition(status, diagnosis.advice);
   } else if (status.at("sm_state") != "standby") {

@@ -23,6 +23,11 @@ struct Diagnosis {
   Health health() const { return advice.empty() ? Health::Well : advice.front().health; }
 };
 
+// The package is upgraded before opensm restarts, so a status may lack a list.
+inline Message list_in(const Message& status, const char* name) {
+  return status.value(name, Message::array());
+}
+
 // `is_gone`: its process is known to have ended, whatever the heartbeat says.
 Diagnosis diagnose(const Message& status, std::int64_t now, bool is_gone);
 

@@ -36,6 +36,16 @@ void print_schedule(const Message& rehearsal) {
     fmt::print("No route is taken away, and nothing can deadlock.\n");
 }
 
+void print_cost(const Message& cost) {
+  const auto print = [](const std::string& whose, const Message& one) {
+    fmt::print("  {:32}{:>7.2f}{:>7.2f}\n", printable(whose), one.at("now").get<double>(),
+               one.at("after").get<double>());
+  };
+  fmt::print("{:34}{:>7}{:>7}\n", "Share of the link rate", "Now", "After");
+  print("Ceiling for all-to-all", cost.at("fabric"));
+  for (const Message& job : cost.at("jobs")) print("Job " + job.at("id").get<std::string>(), job);
+}
+
 Exit deliver(const Result& result, const Arguments& arguments) {
   if (arguments.json) {
     print_json({{"ok", result.problems.empty()},
@@ -44,6 +54,7 @@ Exit deliver(const Result& result, const Arguments& arguments) {
                 {"entries_moved", result.entries_moved},
                 {"rehearsal", result.rehearsal}});
   } else {
+    if (result.rehearsal.contains("cost")) print_cost(result.rehearsal.at("cost"));
     if (arguments.dry_run && !result.rehearsal.is_null()) print_schedule(result.rehearsal);
     for (const std::string& line : result.done) fmt::print("{}\n", printable(line));
     for (const std::string& line : result.problems) {
@@ -163,10 +174,14 @@ Exit run_drain(const Arguments& arguments) {
 Exit run_undrain(const Arguments& arguments) {
   const PluginLink link(arguments);
   const Message edit = edit_drains(link, "undrain", arguments);
-  if (!edit.at("refusals").empty() || arguments.dry_run)
-    return deliver({{}, edit.at("refusals"), 0, edit.value("rehearsal", Message())}, arguments);
+  if (!edit.at("refusals").empty() || arguments.dry_run) {
+    return deliver({edit.at("notes"), edit.at("refusals"), 0, edit.value("rehearsal", Message())},
+                   arguments);
+  }
   if (!edit.at("idle").empty()) link.ask("release", edit.at("idle"));
-  return deliver(result_of(link.sweep("sweep"), edit.at("done")), arguments);
+  Sentences done = edit.at("done");
+  done.insert(done.end(), edit.at("notes").begin(), edit.at("notes").end());
+  return deliver(result_of(link.sweep("sweep"), done), arguments);
 }
 
 Exit run_release(const Arguments& arguments) {

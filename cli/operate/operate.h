@@ -21,9 +21,14 @@ struct Arguments {
   bool force = false;
   bool json = false;
   std::string reason;
+  std::string job;
+  std::string since;
+  std::string until;
 };
 
 Exit run_status(const Arguments& arguments);
+Exit run_job(const Arguments& arguments);
+Exit run_history(const Arguments& arguments);
 Exit run_drain(const Arguments& arguments);
 Exit run_undrain(const Arguments& arguments);
 Exit run_release(const Arguments& arguments);

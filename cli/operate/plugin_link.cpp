@@ -48,6 +48,12 @@ bool is_chosen(const Arguments& arguments, const std::string& port_guid) {
   return !arguments.port_guid || hex_of(Guid{*arguments.port_guid}) == port_guid;
 }
 
+Message parse_message(std::string_view text) {
+  constexpr int deepest = 16;  // copying JSON is recursive
+  return Message::parse(
+      text, [](int depth, Message::parse_event_t, Message&) { return depth < deepest; });
+}
+
 void print_json(const Message& message) { fmt::print("{}\n", as_text(message)); }
 
 PluginLink::PluginLink(const Arguments& arguments)
@@ -95,6 +101,7 @@ Message PluginLink::ask(const char* command, const std::vector<std::string>& pla
                       as_text({{"command", command},
                                {"places", places},
                                {"force", arguments_.force},
+                               {"dry_run", arguments_.dry_run},
                                {"user", user_name()},
                                {"reason", arguments_.reason}}),
                       deadline_);

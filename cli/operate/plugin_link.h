@@ -1,4 +1,4 @@
-// Reaches the plugin in the right opensm. controller/commands.h has the other side.
+// Reaches the plugin in the right opensm. operations/commands.h has the other side.
 #pragma once
 
 #include <chrono>
@@ -17,6 +17,8 @@ std::vector<std::filesystem::path> instance_files(const std::filesystem::path& f
                                                   std::string_view extension);
 // Whether --guid, if it was given, is this one.
 bool is_chosen(const Arguments& arguments, const std::string& port_guid);
+// Throws Message::exception. What is nested too deeply to be ours is left out.
+Message parse_message(std::string_view text);
 void print_json(const Message& message);
 
 // Each call throws std::runtime_error if the plugin refuses it, or once --wait has run out.

@@ -1,11 +1,12 @@
 // osmlash status.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <climits>
 #include <ctime>
+#include <span>
 
 #include "base/local_socket.h"
 #include "base/text.h"
@@ -20,11 +21,7 @@ Message read_status(const std::filesystem::path& path) {
   file.follow(path);
   const WatchedFile::Content content = file.content();
   if (!content.problem.empty()) throw std::runtime_error(content.problem);
-  constexpr int deepest = 16;  // copying JSON is recursive
-  const auto is_shallow = [](int depth, Message::parse_event_t, Message&) {
-    return depth < deepest;
-  };
-  return Message::parse(content.text, is_shallow);
+  return parse_message(content.text);
 }
 
 // A folder can be shared between hosts, and a socket tells only of this one.
@@ -96,8 +93,9 @@ std::string drain_row(const Message& drain) {
 
 std::string held_row(const Message& held, std::int64_t now) {
   const bool flaps = held.at("cause") == "flapping";
-  std::string text = fmt::format("{}: {}", word(held, "text"),
-                                 flaps ? word(held, "failures") + " failures" : "unhealthy");
+  std::string text =
+      fmt::format("{}: {}", word(held, "text"),
+                  flaps ? word(held, "failures") + " failures" : word(held, "cause"));
   if (held.value("capped", false)) return text + ", but in use, since holds take enough there";
   if (held.at("in_use").get<bool>()) return text + ", but in use, since there is no other way";
   if (!flaps) return text;
@@ -107,7 +105,7 @@ std::string held_row(const Message& held, std::int64_t now) {
 
 void show_condition(Screen& screen, const Message& status, std::int64_t now) {
   screen.rows("Down", status.at("down"), [](const Message& part) { return word(part, "text"); });
-  screen.rows("Found idle", status.value("found_idle", Message::array()),
+  screen.rows("Found idle", list_in(status, "found_idle"),
               [](const Message& part) { return word(part, "text"); });
   screen.rows("Drained", status.at("drains"), drain_row);
   for (const auto& [label, field] : {std::pair("Drain file", "drain_file_problem"),
@@ -125,6 +123,32 @@ void show_condition(Screen& screen, const Message& status, std::int64_t now) {
   screen.rows("Partitions", partitions.at(has_errors ? "errors" : "warnings"));
 }
 
+std::string erring_row(const Message& cable) {
+  const auto jobs = cable.at("jobs").get<std::vector<std::string>>();
+  const auto named = std::span(jobs).first(std::min(jobs.size(), limits::max_examples));
+  return fmt::format(
+      "{}: {:.0f} errors a minute{}{}{}", word(cable, "text"),
+      60 * cable.at("errors_per_second").get<double>(), jobs.empty() ? "" : "; it carries job ",
+      fmt::join(named, ", "),
+      named.size() < jobs.size() ? fmt::format(" and {} more", jobs.size() - named.size()) : "");
+}
+
+void show_survey(Screen& screen, const Message& status) {
+  if (status.at("routing").is_null()) return;
+  screen.rows("Bad cables", list_in(status, "erring"), erring_row);
+  screen.rows("Dead rails", list_in(status, "dead_rails"),
+              [](const Message& rail) { return word(rail, "text"); });
+  screen.rows("Cabling", list_in(status, "cabling"), [](const Message& finding) {
+    return word(finding, "text") + " " + word(finding, "cost");
+  });
+  if (const std::string problem = status.value("plan_problem", ""); !problem.empty())
+    screen.row("Plan", problem);
+  if (status.value("counters", "") == "off")
+    screen.row(
+        "Counters",
+        "not read, so bad cables go unseen; set `perfmgr TRUE` in opensm.conf and restart opensm");
+}
+
 void show(Screen& screen, const Message& status, const Diagnosis& diagnosis, std::int64_t now) {
   std::string state = "not alive";
   if (diagnosis.is_alive) {
@@ -137,6 +161,7 @@ void show(Screen& screen, const Message& status, const Diagnosis& diagnosis, std
   if (diagnosis.is_alive) {
     show_routing(screen, status);
     show_condition(screen, status, now);
+    show_survey(screen, status);
   }
   const char* label = "To do";
   for (const Advice& advice : diagnosis.advice) {

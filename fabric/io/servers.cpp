@@ -46,6 +46,7 @@ class JobPlacer {
       if (std::ranges::none_of(job.rails, [&](const std::vector<Guid>& rail) {
             return std::ssize(rail) - std::ranges::count(rail, no_adapter) >= fewest;
           })) {
+        placement_.unconnected.push_back(std::move(job));
         continue;
       }
       placement_.jobs.push_back(std::move(job));

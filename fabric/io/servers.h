@@ -22,6 +22,7 @@ struct Placement {
   // ports.
   std::vector<Job> jobs;
   std::vector<std::size_t> listed_as;  // for each, its index among the file's jobs
+  std::vector<Job> unconnected;        // the others
   std::vector<Absence> absences;
 };
 

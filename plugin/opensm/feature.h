@@ -86,6 +86,8 @@ class Feature {
   // Called on the sweeper thread, without the subnet's lock, for HEAVY_SWEEP_START,
   // HEAVY_SWEEP_DONE, UCAST_ROUTING_DONE, SUBNET_UP and STATE_CHANGE.
   virtual void on_event(osm_epi_event_id_t event) = 0;
+  // For each port that the performance manager reads, on any thread. It must not wait.
+  virtual void on_counters(const osm_epi_pe_event_t& /*reading*/) {}
 };
 
 // This comes first, so that the others see the options of the sweep that they hear of.

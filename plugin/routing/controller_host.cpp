@@ -2,9 +2,10 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <utility>
 
-#include "controller/commands.h"
+#include "operations/commands.h"
 #include "plugin/routing/fabric_work.h"
 #include "plugin/routing/state_files.h"
 #include "plugin/routing/subnet_reader.h"
@@ -47,7 +48,10 @@ ControllerHost::~ControllerHost() {
 
 Actions ControllerHost::with_controller(const std::function<Actions(Controller&)>& call) {
   std::unique_lock lock(mutex_);
+  Snapshot before = controller_.snapshot();
   Actions actions = call(controller_);
+  if (std::ranges::any_of(actions.log, [](const Notice& one) { return !one.event.empty(); }))
+    history_.add({wall_time(), actions.log, std::move(before), controller_.snapshot()});
   if (actions.stop_search) stop_search_.request_stop();
   if (actions.search) {
     stop_search_ = {};
@@ -64,6 +68,11 @@ Actions ControllerHost::with_controller(const std::function<Actions(Controller&)
 RoutingStatus ControllerHost::status() {
   const std::lock_guard lock(mutex_);
   return controller_.status();
+}
+
+Snapshot ControllerHost::snapshot() {
+  const std::lock_guard lock(mutex_);
+  return controller_.snapshot();
 }
 
 void ControllerHost::read_files(bool is_new_master) {
@@ -96,9 +105,9 @@ bool ControllerHost::start_routing(Sweep& sweep) {
 }
 
 void ControllerHost::log(const Notice& notice) const {
-  if (notice.level == Notice::Level::Info) daemon_.info(notice.text);
-  if (notice.level == Notice::Level::Warning) daemon_.warn(notice.text);
-  if (notice.level == Notice::Level::Error) daemon_.error(notice.text);
+  if (notice.level == Notice::Level::Info) daemon_.info(notice.text + notice.ending);
+  if (notice.level == Notice::Level::Warning) daemon_.warn(notice.text + notice.ending);
+  if (notice.level == Notice::Level::Error) daemon_.error(notice.text + notice.ending);
 }
 
 void ControllerHost::store(const StateDocument& document) {
@@ -135,14 +144,19 @@ void ControllerHost::tick() {
     tick.names_changed = std::exchange(polled_names_, names) == names &&
                          std::exchange(routed_names_, names) != names;
   }
+  if (const auto known = snapshot().known) tick.counters = counters_.digest(*known, tick.now);
   handle(std::move(tick));
+  history_.flush();
 }
 
 void ControllerHost::open_socket() {
   const auto answer = [this](const std::string& question) {
-    return answer_command({[this](const auto& call) { with_controller(call); }, read_drain_file,
-                           daemon_.instance.port(), daemon_.is_master()},
-                          question);
+    std::string text =
+        answer_command({[this](const auto& call) { with_controller(call); }, read_drain_file,
+                        daemon_.instance.port(), daemon_.is_master()},
+                       question);
+    history_.flush();  // so that it shows what the command has done
+    return text;
   };
   daemon_.try_writing(
       socket_failure_,

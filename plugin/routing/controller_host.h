@@ -8,6 +8,8 @@
 #include "base/local_socket.h"
 #include "base/ticker.h"
 #include "controller/controller.h"
+#include "plugin/routing/counter_feed.h"
+#include "plugin/routing/history_files.h"
 #include "plugin/routing/reroutes.h"
 
 namespace osmlash {
@@ -27,6 +29,8 @@ class ControllerHost {
   }
   void note_failed_routing() { handle(RoutingFailed{ticket_}); }
   RoutingStatus status();
+  Snapshot snapshot();
+  CounterFeed& counters() { return counters_; }
 
   // For the sweeper, after a discovery and without the lock.
   void read_files(bool is_new_master);
@@ -42,6 +46,8 @@ class ControllerHost {
 
   const Daemon& daemon_;
   Reroutes reroutes_{daemon_};
+  CounterFeed counters_{daemon_};
+  HistoryFiles history_{daemon_};
   WatchedFile drain_file_{limits::max_drain_bytes};
   WatchedFile jobs_file_{limits::max_jobs_bytes};
 

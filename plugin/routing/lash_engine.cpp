@@ -52,6 +52,8 @@ class LashEngine final : public Feature {
     if (is_over) host_.handle(OutcomeReported{osm_.subn.subnet_initialization_error != FALSE});
   }
 
+  void on_counters(const osm_epi_pe_event_t& reading) override { host_.counters().add(reading); }
+
  private:
   static LashEngine& self(void* context) { return *static_cast<LashEngine*>(context); }
 
@@ -87,7 +89,13 @@ class LashEngine final : public Feature {
     engine.ucast_dump_tables = nullptr;
     engine.path_sl = path_sl;
     engine.mcast_build_stree = build_multicast_tree;
-    if (last_resort_ == nullptr) add_last_resort(engine);
+    if (last_resort_ != nullptr) return;
+    add_last_resort(engine);
+    if (osm_.no_fallback_routing_engine != FALSE) {
+      daemon_.info(
+          "OpenSM's line \"Failed to setup routing engine 'no_fallback'\" is harmless: that "
+          "word is no engine, and it is in force");
+    }
   }
 
   // One more entry, behind the engines that the operator named. OpenSM frees it.
@@ -238,7 +246,8 @@ class LashEngine final : public Feature {
   SmpSender smps_{osm_};
   TableBypass bypass_;
   ControllerHost host_{daemon_};
-  StatusWriter status_{daemon_, [this] { return routing_status(); }};
+  StatusWriter status_{daemon_, [this] { return routing_status(); },
+                       [this] { return host_.snapshot(); }};
   osm_routing_engine* last_resort_ = nullptr;
   std::shared_ptr<const InEffect> in_effect_;  // changes only under the subnet's exclusive lock
 

@@ -70,8 +70,10 @@ void point_at(const fs::path& file, const fs::path& link) {
 
 }  // namespace
 
-StatusFiles::StatusFiles(const Daemon& daemon)
-    : daemon_(daemon), period_(heartbeat_period(daemon.osm.subn.opt.sweep_interval)) {
+StatusFiles::StatusFiles(const Daemon& daemon, std::function<Snapshot()> snapshot)
+    : daemon_(daemon),
+      period_(heartbeat_period(daemon.osm.subn.opt.sweep_interval)),
+      snapshot_(std::move(snapshot)) {
   ticker_.emplace(limits::file_poll_period,
                   [this] { daemon_.guarded("the heartbeat", [&] { tick(); }); });
 }
@@ -101,6 +103,7 @@ void StatusFiles::publish(Status status) {
     remove(daemon_.instance.own(folder_ / "osmlash.prom"), ignored);
   }
   folder_ = folder;
+  plan_file_ = daemon_.options.plan;
   if (status_) status.load = status_->load;
   load_is_old_ = load_is_old_ || !status_ || status_->routing.plan != status.routing.plan;
   set_state(status, sm_state);
@@ -119,6 +122,7 @@ void StatusFiles::note_failed_sweep(const char* error) {
 
 void StatusFiles::tick() {
   measure_load();
+  look_around();
   std::unique_lock lock(mutex_);
   if (!status_ || Clock::now() < next_beat_) return;
   lock.unlock();
@@ -143,8 +147,23 @@ void StatusFiles::measure_load() {
   next_beat_ = {};
 }
 
+void StatusFiles::look_around() {
+  std::unique_lock lock(mutex_);
+  const bool is_other_plan = std::exchange(followed_plan_, plan_file_) != plan_file_;
+  lock.unlock();
+  if (is_other_plan) cabling_plan_.follow(followed_plan_);
+  if (is_other_plan || cabling_plan_.poll()) surveyor_.set_cabling_plan(cabling_plan_.content());
+  std::optional<Survey> survey = surveyor_.survey(snapshot_());
+  const char* sweeping = sweep_watch_.look();
+  lock.lock();
+  if (survey) survey_ = std::move(*survey);
+  if (std::exchange(sweeping_, sweeping) != sweeping || survey) next_beat_ = {};
+}
+
 void StatusFiles::write() {
   if (!status_) return;
+  status_->survey = status_->routing.plan ? survey_ : Survey{};
+  status_->sweeping = sweeping_;
   status_->heartbeat = std::time(nullptr);
   next_beat_ = Clock::now() + period_;
   daemon_.try_writing(failure_, [&, &status = *status_] {

@@ -7,12 +7,14 @@
 
 #include "base/ticker.h"
 #include "plugin/status/status_format.h"
+#include "plugin/status/sweep_watch.h"
 
 namespace osmlash {
 
 class StatusFiles {
  public:
-  explicit StatusFiles(const Daemon& daemon);
+  // `snapshot` is called on a thread of its own.
+  StatusFiles(const Daemon& daemon, std::function<Snapshot()> snapshot);
   ~StatusFiles();
   StatusFiles(const StatusFiles&) = delete;
   StatusFiles& operator=(const StatusFiles&) = delete;
@@ -27,14 +29,25 @@ class StatusFiles {
 
   void tick();
   void measure_load();
+  void look_around();
   void write();
 
   const Daemon& daemon_;
   const std::chrono::seconds period_;
+  WatchedFile cabling_plan_{limits::max_topology_bytes};
+
+  // The ticker's.
+  std::function<Snapshot()> snapshot_;
+  Surveyor surveyor_;
+  SweepWatch sweep_watch_{daemon_.osm, limits::max_missed_sweeps* period_};
+  std::filesystem::path followed_plan_;
 
   std::mutex mutex_;  // guards all below; never held while waiting for OpenSM's locks
   std::optional<Status> status_;
+  Survey survey_;
+  std::string sweeping_ = "on";
   std::filesystem::path folder_;
+  std::filesystem::path plan_file_;
   Clock::time_point next_beat_;
   bool load_is_old_ = false;
   std::string failure_;

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "controller/condition_json.h"
+#include "operations/condition_json.h"
 
 namespace osmlash {
 namespace {
@@ -54,6 +54,7 @@ std::string status_as_json(const Status& status) {
                    {"subnet_up", status.subnet_up},
                    {"engine", status.engine.empty() ? OrderedJson() : OrderedJson(status.engine)},
                    {"sweeps", status.sweeps},
+                   {"sweeping", status.sweeping},
                    {"switches", status.switches},
                    {"hosts", status.hosts},
                    {"devices_without_tables", lacking_as_json(status.routing.lacking)},
@@ -65,6 +66,7 @@ std::string status_as_json(const Status& status) {
                      {"errors", status.partitions.errors},
                      {"warnings", status.partitions.warnings}}}};
   json.update(condition_as_json(status.routing));
+  json.update(survey_as_json(status.survey));
   return text_of(json);
 }
 

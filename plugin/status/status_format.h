@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "controller/controller.h"
+#include "operations/survey.h"
 #include "plugin/opensm/feature.h"
 
 namespace osmlash {
@@ -31,6 +31,8 @@ struct Status {
   std::size_t hosts = 0;
   RoutingStatus routing;
   std::optional<LinkLoad> load;  // it follows the routing a moment later
+  Survey survey;                 // and so does this
+  std::string sweeping = "on";
   PartitionPolicy partition_policy{};
   PartitionsStatus partitions;
 };

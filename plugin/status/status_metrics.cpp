@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "plugin/status/status_format.h"
@@ -35,6 +36,11 @@ class Exposition {
     if (!labels.empty()) head(name, help);
     for (const std::string& one : labels) sample(name, 1, one);
   }
+  void add_each(std::string_view name, const std::map<std::string, double>& samples,
+                std::string_view help) {
+    if (!samples.empty()) head(name, help);
+    for (const auto& [labels, value] : samples) sample(name, value, labels);
+  }
   const std::string& text() const { return text_; }
 
  private:
@@ -54,7 +60,9 @@ class Exposition {
 
 void add_condition(Exposition& out, const FabricCondition& condition) {
   std::set<std::string> parts;
+  std::map<std::string_view, std::size_t> named;
   const auto name = [&](const char* state, const Part& part) {
+    if (++named[state] > limits::max_metric_parts) return;
     parts.insert(fmt::format(R"(state="{}",part="{}")", state, label_value(describe(part))));
   };
   std::vector<Part> drained;
@@ -85,7 +93,8 @@ void add_condition(Exposition& out, const FabricCondition& condition) {
           "Entries of the drain file that are not in force, and 1 if it cannot be read.");
   const auto cables_held = std::ranges::count(
       condition.holds, true, [](const Hold& hold) { return hold.part.is_cable(); });
-  out.add("cables_held", cables_held, "Cables that flap or that OpenSM marked unhealthy.");
+  out.add("cables_held", cables_held,
+          "Cables that flap, keep having errors, or that OpenSM marked unhealthy.");
   out.add("switches_held", std::ssize(condition.holds) - cables_held,
           "Switches that keep rebooting.");
   out.add("cables_slow", slow, "Cables between switches that run slower than their peers.");
@@ -93,6 +102,25 @@ void add_condition(Exposition& out, const FabricCondition& condition) {
           "Switches and cables that an earlier master left idle.");
   out.add_each("part", parts,
                "1 for each switch or cable that is down, drained, held, idle or slow.");
+}
+
+void add_survey(Exposition& out, const Survey& survey) {
+  std::map<std::string, double> rates;
+  for (const Survey::Erring& erring : survey.erring) {
+    if (rates.size() < limits::max_metric_parts)
+      rates[fmt::format(R"(part="{}")", label_value(describe(erring.cable)))] =
+          erring.errors_per_second;
+  }
+  out.add("counters_read", survey.metering != Metering::Off,
+          "1 if OpenSM's performance manager reads the ports.");
+  out.add("cables_erring", survey.erring_count, "Cables with more errors than IBA allows.");
+  out.add_each("cable_errors_per_second", rates, "For the worst of those cables.");
+  out.add("jobs", survey.job_count, "Running jobs.");
+  out.add("jobs_with_dead_rail", survey.dead_rails.size(), "Running jobs that lack an adapter.");
+  out.add("cabling_faults",
+          std::ranges::count(survey.cabling, true, &Survey::Miscabling::needs_attention) +
+              (survey.plan_problem.empty() ? 0 : 1),
+          "Cables that are not where they belong, and 1 if the plan cannot be read.");
 }
 
 void add_routing(Exposition& out, const Status& status) {
@@ -125,6 +153,7 @@ void add_routing(Exposition& out, const Status& status) {
   out.add("routing_warnings", routing.warnings.size(), "Warnings about the routing in force.");
   out.add("routing_errors", routing.errors.size(), "Errors in making or sending the routing.");
   add_condition(out, routing.condition);
+  add_survey(out, status.survey);
   out.add("entries_moved_total", routing.counters.entries_moved,
           "Forwarding entries that routing has changed since OpenSM started.");
   out.add("lids_withdrawn_total", routing.counters.lids_withdrawn,
@@ -151,6 +180,7 @@ std::string status_as_prometheus(const Status& status) {
   out.add("status_timestamp_seconds", status.time, "When a sweep last renewed this file.");
   out.add("master", status.sm_state == "master", "1 if this subnet manager is the master.");
   out.add("subnet_up", status.subnet_up, "1 if the last sweep brought the subnet up.");
+  out.add("sweeping", status.sweeping == "on", "0 if sweeps are turned off or stuck.");
   out.add("sweeps_total", status.sweeps, "Heavy sweeps since OpenSM started.");
   out.add("switches", status.switches, "Switches in the subnet.");
   out.add("hosts", status.hosts, "Host ports in the subnet.");

@@ -11,8 +11,9 @@ namespace osmlash {
 class StatusWriter final : public Feature {
  public:
   // `routing` is called on the sweeper thread only.
-  StatusWriter(const Daemon& daemon, std::function<RoutingStatus()> routing)
-      : daemon_(daemon), routing_(std::move(routing)), files_(daemon) {}
+  StatusWriter(const Daemon& daemon, std::function<RoutingStatus()> routing,
+               std::function<Snapshot()> snapshot)
+      : daemon_(daemon), routing_(std::move(routing)), files_(daemon, std::move(snapshot)) {}
 
   void on_event(osm_epi_event_id_t event) override;
   // A sweep that cannot route ends without an event. The caller may hold the subnet's lock.

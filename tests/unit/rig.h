@@ -1,8 +1,8 @@
 // A controller on simulated devices, which answer its packets as switches do.
 #pragma once
 
-#include "controller/commands.h"
-#include "controller/condition_json.h"
+#include "operations/commands.h"
+#include "operations/condition_json.h"
 
 namespace osmlash {
 

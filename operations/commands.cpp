@@ -1,13 +1,14 @@
-#include "controller/commands.h"
+#include "operations/commands.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <stdexcept>
 
-#include "controller/condition_json.h"
-#include "controller/rehearsal.h"
 #include "fabric/io/node_names.h"
+#include "operations/condition_json.h"
+#include "operations/job_answers.h"
+#include "operations/rehearsal.h"
 
 namespace osmlash {
 namespace {
@@ -43,7 +44,8 @@ class Command {
       : access_(access),
         question_(question),
         places_(question.value("places", Texts{})),
-        force_(question.value("force", false)) {}
+        force_(question.value("force", false)),
+        asker_{question.value("user", ""), question.value("reason", "")} {}
 
   OrderedJson answer() const {
     const auto command = question_.at("command").get<std::string>();
@@ -58,6 +60,7 @@ class Command {
     if (command == "sweep") return order(false);
     if (command == "rebalance") return order(true);
     if (command == "preview") return rehearse_rebalance(copy());
+    if (command == "job") return explain_jobs(copy(), places_.empty() ? "" : places_.front());
     if (command == "drain") return drain();
     if (command == "undrain") return undrain();
     if (command == "release") return release();
@@ -93,8 +96,7 @@ class Command {
     Ticket ticket = 0;
     access_.with_controller([&](Controller& controller) {
       controller.require_plan();
-      Actions actions = controller.handle(
-          Order{rebalance, force_, question_.value("user", ""), question_.value("reason", "")});
+      Actions actions = controller.handle(Order{rebalance, force_, asker_});
       ticket = controller.last_ticket();
       return actions;
     });
@@ -132,6 +134,14 @@ class Command {
       if (!edit.remove.empty() || !edit.add.empty())
         answer["text"] = std::vector<std::uint8_t>(text.begin(), text.end());
     }
+    if (edit.refusals.empty() && !question_.value("dry_run", false)) {
+      access_.with_controller([&](Controller& controller) {
+        for (const Drain& one : edit.asked) {
+          if (one.part) controller.expect_change(one.part->near.place, asker_);
+        }
+        return Actions{};
+      });
+    }
     answer["file"] = edit.path;
     answer["refusals"] = edit.refusals;
     return answer;
@@ -167,6 +177,7 @@ class Command {
     Controller trial = copy();
     DrainEdit edit = start_edit(trial);
     Texts done;
+    Texts notes;
     Texts idle;
     for (const Drain& one : edit.asked) {
       const std::size_t before = edit.remove.size();
@@ -180,40 +191,45 @@ class Command {
       } else if (edit.remove.size() == before) {
         edit.refusals.push_back(fmt::format("{} is not in {}", name, edit.path));
       }
-      done.push_back(name + (one.state == DrainState::Unplugged
-                                 ? " is no longer drained. It is unplugged, so it counts as down, "
-                                   "and takes traffic as soon as it is plugged in"
-                                 : " is no longer drained"));
+      done.push_back(name + " is no longer drained");
+      if (one.state == DrainState::Unplugged && edit.remove.size() > before) {
+        notes.push_back(name +
+                        " is unplugged: undrained, it counts as down, and takes traffic as soon as "
+                        "it is plugged in");
+      }
     }
-    return finish_edit(std::move(edit), std::move(trial), {{"done", done}, {"idle", idle}});
+    return finish_edit(std::move(edit), std::move(trial),
+                       {{"done", done}, {"notes", notes}, {"idle", idle}});
   }
 
   // No places stand for all.
   OrderedJson release() const {
-    return look([&](Controller& controller) -> OrderedJson {
-      Maintenance& maintenance = controller.maintenance();
+    Texts refusals;
+    Texts done;
+    access_.with_controller([&](Controller& controller) {
+      const Inventory& inventory = controller.maintenance().state().inventory;
       std::vector<std::optional<PortRef>> found(places_.empty() ? 1 : 0);
       for (const std::string& text : places_) {
         try {
-          found.emplace_back(
-              find_known(controller.subnet().seen.fabric, maintenance.state().inventory, text));
+          found.emplace_back(find_known(controller.subnet().seen.fabric, inventory, text));
         } catch (const std::invalid_argument& problem) {
-          return {{"refusals", Texts{fmt::format("cannot release {}: {}", text, problem.what())}}};
+          refusals.push_back(fmt::format("cannot release {}: {}", text, problem.what()));
+          return Actions{};
         }
       }
-      Texts done;
-      for (const auto& place : found)
-        std::ranges::move(controller.release(place), std::back_inserter(done));
-      return {
-          {"refusals", Texts(done.empty() ? 1 : 0, "nothing there is held, found idle or down")},
-          {"done", done}};
+      Actions actions = controller.release(found, asker_);
+      for (const Notice& notice : actions.log) done.push_back(notice.text);
+      if (done.empty()) refusals.emplace_back("nothing there is held, found idle or down");
+      return actions;
     });
+    return {{"refusals", refusals}, {"done", done}};
   }
 
   const CommandAccess& access_;
   const OrderedJson& question_;
   Texts places_;
   bool force_;
+  Asker asker_;
 };
 
 }  // namespace

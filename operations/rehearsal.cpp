@@ -1,8 +1,9 @@
-#include "controller/rehearsal.h"
+#include "operations/rehearsal.h"
 
 #include <fmt/core.h>
 
 #include "engine/describe.h"
+#include "operations/drain_cost.h"
 #include "verify/metrics.h"
 
 namespace osmlash {
@@ -29,10 +30,28 @@ OrderedJson schedule_of(const Plan& plan) {
           {"hazards", hazards_of(transition)}};
 }
 
+void add_cost(const DrainCost& cost, Rehearsal& rehearsal) {
+  constexpr double rounding = 0.005;
+  const auto judge = [&](const Slowdown& one) {
+    if (one.loss > limits::max_drain_loss + rounding &&
+        rehearsal.objections.size() < limits::max_examples) {
+      rehearsal.objections.push_back(fmt::format(
+          "with this drain {} would lose {:.0f}% of its {}, and the limit is {:.0f}%; --force "
+          "accepts that",
+          one.job.empty() ? "the fabric" : "job " + one.job, 100 * one.loss,
+          one.job.empty() ? "all-to-all capacity" : "speed", 100 * limits::max_drain_loss));
+    }
+    return OrderedJson{{"now", one.now}, {"after", one.after}, {"loss", one.loss}};
+  };
+  OrderedJson& json =
+      rehearsal.findings["cost"] = {{"fabric", judge(cost.fabric)}, {"jobs", OrderedJson::array()}};
+  for (const Slowdown& job : cost.jobs) json["jobs"].emplace_back(judge(job))["id"] = job.job;
+}
+
 }  // namespace
 
 OrderedJson rehearse_rebalance(Controller trial) {
-  const std::shared_ptr<const Plan> now = trial.status().plan;
+  const std::shared_ptr<const Plan> now = trial.snapshot().plan;
   const std::shared_ptr<const Plan> after = trial.rehearse(true);
   OrderedJson findings = schedule_of(*after);
   findings["now"] = figures_of(*now);
@@ -40,7 +59,8 @@ OrderedJson rehearse_rebalance(Controller trial) {
   return findings;
 }
 
-Rehearsal rehearse_drains(Controller trial, bool /*adds_drains*/) {
+Rehearsal rehearse_drains(Controller trial, bool adds_drains) {
+  const std::shared_ptr<const Plan> now = trial.snapshot().plan;
   const std::shared_ptr<const Plan> after = trial.rehearse(false);
   Rehearsal rehearsal{schedule_of(*after)};
   if (const std::size_t lids = after->diagnostics.transition.withdrawn_lids; lids > 0) {
@@ -49,6 +69,7 @@ Rehearsal rehearse_drains(Controller trial, bool /*adds_drains*/) {
         "--force accepts that",
         lids));
   }
+  if (adds_drains) add_cost(cost_of_drain(*now, *after), rehearsal);
   return rehearsal;
 }
 

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "controller/controller.h"
+#include "operations/survey.h"
 
 namespace osmlash {
 
@@ -10,6 +10,10 @@ using OrderedJson = nlohmann::ordered_json;
 
 // The fields of osmlash-status.json on switches and cables.
 OrderedJson condition_as_json(const RoutingStatus& status);
+OrderedJson survey_as_json(const Survey& survey);
+
+OrderedJson ends_as_json(const Part& part);
+OrderedJson part_as_json(const Part& part, const OrderedJson& more = OrderedJson::object());
 
 // Bytes that are not UTF-8, as in some node's name, become U+FFFD.
 std::string text_of(const OrderedJson& json);

@@ -1,7 +1,7 @@
 // What a planned change would do, worked out on a copy of the controller from the tables in force.
 #pragma once
 
-#include "controller/condition_json.h"
+#include "operations/condition_json.h"
 
 namespace osmlash {
 

@@ -1,4 +1,4 @@
-#include "controller/condition_json.h"
+#include "operations/condition_json.h"
 
 #include "fabric/io/node_names.h"
 
@@ -7,15 +7,6 @@ namespace {
 
 OrderedJson end_as_json(const Part::End& end) {
   return {{"guid", hex_of(end.place.node)}, {"name", end.name}, {"port", raw(end.place.port)}};
-}
-
-OrderedJson part_as_json(const Part& part, const OrderedJson& more = OrderedJson::object()) {
-  OrderedJson json{{"text", describe(part)},
-                   {"kind", part.is_cable() ? "cable" : "switch"},
-                   {"ends", OrderedJson::array({end_as_json(part.near)})}};
-  if (part.far) json["ends"].push_back(end_as_json(*part.far));
-  json.update(more);
-  return json;
 }
 
 OrderedJson drain_as_json(const Drain& drain) {
@@ -28,7 +19,7 @@ OrderedJson drain_as_json(const Drain& drain) {
 }
 
 OrderedJson hold_as_json(const Hold& hold) {
-  constexpr std::array causes{"flapping", "unhealthy"};
+  constexpr std::array causes{"flapping", "unhealthy", "errors"};
   return part_as_json(hold.part, {{"cause", causes.at(raw(hold.cause))},
                                   {"failures", hold.failures},
                                   {"until", hold.until != 0 ? OrderedJson(hold.until) : nullptr},
@@ -42,14 +33,54 @@ OrderedJson lag_as_json(const LaggingCable& slow) {
       {{"rate", slow.rate}, {"usual_rate", slow.usual_rate}, {"to_host", slow.cable.is_at_host()}});
 }
 
+OrderedJson erring_as_json(const Survey::Erring& erring) {
+  return part_as_json(erring.cable, {{"errors_per_second", erring.errors_per_second},
+                                     {"to_host", erring.cable.is_at_host()},
+                                     {"jobs", erring.jobs}});
+}
+
 template <class Item, class Convert>
 OrderedJson list_of(const std::vector<Item>& items, Convert convert) {
   OrderedJson list = OrderedJson::array();
-  for (const Item& item : items) list.push_back(convert(item));
+  for (const Item& item : std::span(items).first(std::min(items.size(), limits::max_listed_parts)))
+    list.push_back(convert(item));
   return list;
 }
 
 }  // namespace
+
+OrderedJson ends_as_json(const Part& part) {
+  OrderedJson ends = OrderedJson::array({end_as_json(part.near)});
+  if (part.far) ends.push_back(end_as_json(*part.far));
+  return ends;
+}
+
+OrderedJson part_as_json(const Part& part, const OrderedJson& more) {
+  OrderedJson json{{"text", describe(part)},
+                   {"kind", part.is_cable() ? "cable" : "switch"},
+                   {"ends", ends_as_json(part)}};
+  json.update(more);
+  return json;
+}
+
+OrderedJson survey_as_json(const Survey& survey) {
+  const auto rail_as_json = [](const Survey::DeadRail& rail) {
+    return OrderedJson{{"job", rail.job}, {"text", rail.text}};
+  };
+  const auto cabling_as_json = [](const Survey::Miscabling& one) {
+    return OrderedJson{{"kind", name_of(one.finding.kind)},
+                       {"text", one.finding.what},
+                       {"cost", one.finding.cost},
+                       {"ports", list_of(one.ends, end_as_json)},
+                       {"needs_attention", one.needs_attention}};
+  };
+  return {{"counters", name_of(survey.metering)},
+          {"erring", list_of(survey.erring, erring_as_json)},
+          {"jobs", survey.job_count},
+          {"dead_rails", list_of(survey.dead_rails, rail_as_json)},
+          {"cabling", list_of(survey.cabling, cabling_as_json)},
+          {"plan_problem", survey.plan_problem}};
+}
 
 OrderedJson condition_as_json(const RoutingStatus& status) {
   const FabricCondition& condition = status.condition;

@@ -1,0 +1,1 @@
+osmlash_component(operations osmlash_controller osmlash_diagnosis)
