@@ -174,7 +174,7 @@ RoutingStatus Controller::status() const {
   return status;
 }
 
-Snapshot Controller::snapshot() const {
+Situation Controller::situation() const {
   if (!planner_.current()) return {};
   return {planner_.current(), maintenance_.state().inventory.shared_known(), jobs_.placement(),
           maintenance_.condition().erring, maintenance_.counters().metering};

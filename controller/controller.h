@@ -35,13 +35,13 @@ struct RoutingStatus {
 };
 
 // What is in force, for work on other threads. It is cheap to make and to compare.
-struct Snapshot {
+struct Situation {
   std::shared_ptr<const Plan> plan;     // if it is null, so is the rest
   std::shared_ptr<const Fabric> known;  // with what is missing now
   std::shared_ptr<const Placement> jobs;
   ErringCables erring;
   Metering metering{};
-  bool operator==(const Snapshot&) const = default;
+  bool operator==(const Situation&) const = default;
 };
 
 class Controller {
@@ -61,7 +61,7 @@ class Controller {
   void note_store_failed() { is_stored_ = false; }
 
   RoutingStatus status() const;
-  Snapshot snapshot() const;
+  Situation situation() const;
   Ticket last_ticket() const { return issued_; }
   // The last ticket that a finished sweep took up, and why its tables are not all in place.
   std::pair<Ticket, std::vector<std::string>> outcome() const { return {served_, problems_}; }

@@ -1,11 +1,13 @@
 """Brings a simulated fabric up under the real opensm, first stock and then with osmlash, pulls a
-cable, and shows the difference. It touches no real port and needs no privileges."""
+cable, and shows the difference. Then a cable goes bad under a job. It touches no real port and
+needs no privileges."""
 import argparse
 import re
 import sys
 from collections.abc import Callable
 
 from lab import fabrics
+from lab.bad_cable import show_a_bad_cable
 from lab.build import Build
 from lab.process import run_main
 from lab.table import markdown
@@ -72,6 +74,7 @@ def main(build: Build, program: str) -> int:
     print("\n" + markdown(["", *TITLES.values()],
                           _rows(FIRST, [trial.first for trial in trials.values()])
                           + _rows(REPAIRED, [trial.repaired for trial in trials.values()])))
+    show_a_bad_cable(build)
     ours = trials[OURS].first
     return 0 if ours and not (ours.loop_all or ours.lost_pairs) else 1
 

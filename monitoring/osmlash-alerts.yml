@@ -1,4 +1,4 @@
-# Prometheus alert rules for the metrics in osmlash.prom. docs/operating.md says how to answer each.
+# Prometheus alert rules for the metrics in osmlash.prom. docs/monitoring.md says how to answer each.
 groups:
   - name: osmlash
     rules:

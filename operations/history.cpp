@@ -13,7 +13,7 @@ using JobLabels = std::set<std::string>;
 
 class JobsOnParts {
  public:
-  explicit JobsOnParts(const Snapshot& state) : state_(state) {}
+  explicit JobsOnParts(const Situation& state) : state_(state) {}
 
   void add_jobs_on(const Part& part, JobLabels& labels) {
     if (!state_.plan || state_.jobs->jobs.empty()) return;
@@ -33,7 +33,7 @@ class JobsOnParts {
   }
 
  private:
-  const Snapshot& state_;
+  const Situation& state_;
   std::optional<Crossings> crossings_;
 };
 

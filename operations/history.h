@@ -10,8 +10,8 @@ namespace osmlash {
 struct Episode {
   WallTime time;
   std::vector<Notice> notices;
-  Snapshot before;
-  Snapshot after;
+  Situation before;
+  Situation after;
 };
 
 // Lines of JSON. A busy queue must not push out what happened to the hardware, so jobs that start

@@ -99,7 +99,7 @@ std::vector<std::size_t> jobs_meant(std::span<const Job> jobs, const std::string
 
 OrderedJson explain_jobs(Controller controller, const std::string& id) {
   const Maintenance& maintenance = controller.maintenance();
-  const Snapshot now = controller.snapshot();
+  const Situation now = controller.situation();
   const Plan& plan = *now.plan;
   std::vector<Job> jobs = now.jobs->jobs;
   jobs.insert(jobs.end(), now.jobs->unconnected.begin(), now.jobs->unconnected.end());

@@ -51,7 +51,7 @@ void add_cost(const DrainCost& cost, Rehearsal& rehearsal) {
 }  // namespace
 
 OrderedJson rehearse_rebalance(Controller trial) {
-  const std::shared_ptr<const Plan> now = trial.snapshot().plan;
+  const std::shared_ptr<const Plan> now = trial.situation().plan;
   const std::shared_ptr<const Plan> after = trial.rehearse(true);
   OrderedJson findings = schedule_of(*after);
   findings["now"] = figures_of(*now);
@@ -60,7 +60,7 @@ OrderedJson rehearse_rebalance(Controller trial) {
 }
 
 Rehearsal rehearse_drains(Controller trial, bool adds_drains) {
-  const std::shared_ptr<const Plan> now = trial.snapshot().plan;
+  const std::shared_ptr<const Plan> now = trial.situation().plan;
   const std::shared_ptr<const Plan> after = trial.rehearse(false);
   Rehearsal rehearsal{schedule_of(*after)};
   if (const std::size_t lids = after->diagnostics.transition.withdrawn_lids; lids > 0) {

@@ -12,7 +12,7 @@ namespace osmlash {
 namespace {
 
 // A server that was never in the fabric may simply have no adapter.
-std::vector<Survey::DeadRail> dead_rails_in(const Snapshot& now) {
+std::vector<Survey::DeadRail> dead_rails_in(const Situation& now) {
   std::optional<Servers> known;
   std::vector<Survey::DeadRail> rails;
   const auto judge = [&](const Job& job) {
@@ -62,11 +62,11 @@ void Surveyor::set_cabling_plan(const WatchedFile::Content& file) {
   }
 }
 
-std::optional<Survey> Surveyor::survey(const Snapshot& now) {
+std::optional<Survey> Surveyor::survey(const Situation& now) {
   const bool has_new_plan = std::exchange(has_new_plan_, false);
   if (now == last_ && !has_new_plan) return std::nullopt;
   if (now.plan != last_.plan || now.jobs != last_.jobs) crossings_.reset();
-  const Snapshot last = std::exchange(last_, now);
+  const Situation last = std::exchange(last_, now);
   if (!now.plan) return Survey{};
   if (has_new_plan || !last.plan || last.plan->shared_fabric() != now.plan->shared_fabric())
     list_cabling(*now.plan);
@@ -77,7 +77,7 @@ std::optional<Survey> Surveyor::survey(const Snapshot& now) {
   return survey_;
 }
 
-void Surveyor::list_erring(const Snapshot& now) {
+void Surveyor::list_erring(const Situation& now) {
   const Plan& plan = *now.plan;
   survey_.erring_count = now.erring->size();
   survey_.erring.clear();

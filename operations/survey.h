@@ -42,13 +42,13 @@ class Surveyor {
   // A topology file. One without a path stands for none.
   void set_cabling_plan(const WatchedFile::Content& file);
   // Nothing if all is as it was.
-  std::optional<Survey> survey(const Snapshot& now);
+  std::optional<Survey> survey(const Situation& now);
 
  private:
-  void list_erring(const Snapshot& now);
+  void list_erring(const Situation& now);
   void list_cabling(const Plan& plan);
 
-  Snapshot last_;
+  Situation last_;
   std::optional<Fabric> cabling_plan_;
   bool has_new_plan_ = false;
   std::optional<Crossings> crossings_;  // of last_

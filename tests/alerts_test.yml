@@ -144,3 +144,53 @@ tests:
         exp_alerts:
           - exp_labels: {instance: a, severity: info}
             exp_annotations: {summary: "A rebalance on a is worth it"}
+
+  - name: what slows jobs, and what waits for an operator
+    interval: 1m
+    input_series:
+      - {series: 'osmlash_sweeping{instance="a"}', values: 0x20}
+      - {series: 'osmlash_master{instance="a"}', values: 1x20}
+      - {series: 'osmlash_sweeping{instance="b"}', values: 0x20}
+      - {series: 'osmlash_master{instance="b"}', values: 0x20}
+      - {series: 'osmlash_cable_errors_per_second{part="x"}', values: 3x20}
+      - {series: 'osmlash_jobs_with_dead_rail{instance="a"}', values: 1x20}
+      - {series: 'osmlash_part{part="x",state="found_idle"}', values: 1x20}
+      - {series: 'osmlash_change_refused{instance="a"}', values: 1x20}
+      - {series: 'osmlash_cabling_faults{instance="a"}', values: 2x20}
+    alert_rule_test:
+      - {eval_time: 0m, alertname: OsmlashNotSweeping, exp_alerts: []}
+      - eval_time: 16m
+        alertname: OsmlashNotSweeping
+        exp_alerts:
+          - exp_labels: {instance: a, severity: critical}
+            exp_annotations: {summary: "The master on a has stopped sweeping"}
+      - {eval_time: 0m, alertname: OsmlashCableErrors, exp_alerts: []}
+      - eval_time: 16m
+        alertname: OsmlashCableErrors
+        exp_alerts:
+          - exp_labels: {part: x, severity: warning}
+            exp_annotations: {summary: "x has errors"}
+      - {eval_time: 0m, alertname: OsmlashDeadRail, exp_alerts: []}
+      - eval_time: 16m
+        alertname: OsmlashDeadRail
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning}
+            exp_annotations: {summary: "Running jobs have lost an adapter"}
+      - {eval_time: 0m, alertname: OsmlashFoundIdle, exp_alerts: []}
+      - eval_time: 16m
+        alertname: OsmlashFoundIdle
+        exp_alerts:
+          - exp_labels: {part: x, state: found_idle, severity: warning}
+            exp_annotations: {summary: "x was left idle by an earlier master"}
+      - {eval_time: 0m, alertname: OsmlashChangeRefused, exp_alerts: []}
+      - eval_time: 16m
+        alertname: OsmlashChangeRefused
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning}
+            exp_annotations: {summary: "A planned change on a waits for --force"}
+      - {eval_time: 0m, alertname: OsmlashMiscabled, exp_alerts: []}
+      - eval_time: 16m
+        alertname: OsmlashMiscabled
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning}
+            exp_annotations: {summary: "Cables are not where they belong"}

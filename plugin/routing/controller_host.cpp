@@ -48,10 +48,10 @@ ControllerHost::~ControllerHost() {
 
 Actions ControllerHost::with_controller(const std::function<Actions(Controller&)>& call) {
   std::unique_lock lock(mutex_);
-  Snapshot before = controller_.snapshot();
+  Situation before = controller_.situation();
   Actions actions = call(controller_);
   if (std::ranges::any_of(actions.log, [](const Notice& one) { return !one.event.empty(); }))
-    history_.add({wall_time(), actions.log, std::move(before), controller_.snapshot()});
+    history_.add({wall_time(), actions.log, std::move(before), controller_.situation()});
   if (actions.stop_search) stop_search_.request_stop();
   if (actions.search) {
     stop_search_ = {};
@@ -70,9 +70,9 @@ RoutingStatus ControllerHost::status() {
   return controller_.status();
 }
 
-Snapshot ControllerHost::snapshot() {
+Situation ControllerHost::situation() {
   const std::lock_guard lock(mutex_);
-  return controller_.snapshot();
+  return controller_.situation();
 }
 
 void ControllerHost::read_files(bool is_new_master) {
@@ -144,7 +144,7 @@ void ControllerHost::tick() {
     tick.names_changed = std::exchange(polled_names_, names) == names &&
                          std::exchange(routed_names_, names) != names;
   }
-  if (const auto known = snapshot().known) tick.counters = counters_.digest(*known, tick.now);
+  if (const auto known = situation().known) tick.counters = counters_.digest(*known, tick.now);
   handle(std::move(tick));
   history_.flush();
 }

@@ -29,7 +29,7 @@ class ControllerHost {
   }
   void note_failed_routing() { handle(RoutingFailed{ticket_}); }
   RoutingStatus status();
-  Snapshot snapshot();
+  Situation situation();
   CounterFeed& counters() { return counters_; }
 
   // For the sweeper, after a discovery and without the lock.

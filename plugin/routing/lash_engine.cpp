@@ -247,7 +247,7 @@ class LashEngine final : public Feature {
   TableBypass bypass_;
   ControllerHost host_{daemon_};
   StatusWriter status_{daemon_, [this] { return routing_status(); },
-                       [this] { return host_.snapshot(); }};
+                       [this] { return host_.situation(); }};
   osm_routing_engine* last_resort_ = nullptr;
   std::shared_ptr<const InEffect> in_effect_;  // changes only under the subnet's exclusive lock
 

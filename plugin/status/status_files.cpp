@@ -70,10 +70,10 @@ void point_at(const fs::path& file, const fs::path& link) {
 
 }  // namespace
 
-StatusFiles::StatusFiles(const Daemon& daemon, std::function<Snapshot()> snapshot)
+StatusFiles::StatusFiles(const Daemon& daemon, std::function<Situation()> situation)
     : daemon_(daemon),
       period_(heartbeat_period(daemon.osm.subn.opt.sweep_interval)),
-      snapshot_(std::move(snapshot)) {
+      situation_(std::move(situation)) {
   ticker_.emplace(limits::file_poll_period,
                   [this] { daemon_.guarded("the heartbeat", [&] { tick(); }); });
 }
@@ -153,7 +153,7 @@ void StatusFiles::look_around() {
   lock.unlock();
   if (is_other_plan) cabling_plan_.follow(followed_plan_);
   if (is_other_plan || cabling_plan_.poll()) surveyor_.set_cabling_plan(cabling_plan_.content());
-  std::optional<Survey> survey = surveyor_.survey(snapshot_());
+  std::optional<Survey> survey = surveyor_.survey(situation_());
   const char* sweeping = sweep_watch_.look();
   lock.lock();
   if (survey) survey_ = std::move(*survey);

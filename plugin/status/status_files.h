@@ -13,8 +13,8 @@ namespace osmlash {
 
 class StatusFiles {
  public:
-  // `snapshot` is called on a thread of its own.
-  StatusFiles(const Daemon& daemon, std::function<Snapshot()> snapshot);
+  // `situation` is called on a thread of its own.
+  StatusFiles(const Daemon& daemon, std::function<Situation()> situation);
   ~StatusFiles();
   StatusFiles(const StatusFiles&) = delete;
   StatusFiles& operator=(const StatusFiles&) = delete;
@@ -37,7 +37,7 @@ class StatusFiles {
   WatchedFile cabling_plan_{limits::max_topology_bytes};
 
   // The ticker's.
-  std::function<Snapshot()> snapshot_;
+  std::function<Situation()> situation_;
   Surveyor surveyor_;
   SweepWatch sweep_watch_{daemon_.osm, limits::max_missed_sweeps* period_};
   std::filesystem::path followed_plan_;

@@ -12,8 +12,8 @@ class StatusWriter final : public Feature {
  public:
   // `routing` is called on the sweeper thread only.
   StatusWriter(const Daemon& daemon, std::function<RoutingStatus()> routing,
-               std::function<Snapshot()> snapshot)
-      : daemon_(daemon), routing_(std::move(routing)), files_(daemon, std::move(snapshot)) {}
+               std::function<Situation()> situation)
+      : daemon_(daemon), routing_(std::move(routing)), files_(daemon, std::move(situation)) {}
 
   void on_event(osm_epi_event_id_t event) override;
   // A sweep that cannot route ends without an event. The caller may hold the subnet's lock.

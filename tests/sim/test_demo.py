@@ -27,6 +27,8 @@ def test_the_demo_shows_the_difference_on_a_captured_dump(tmp_path: Path) -> Non
     assert "osmlash: routed 5 switches and 5 hosts" in result.stdout
     assert rows(result.stdout, "Hosts that ask") == [["CREDIT LOOP", "safe", "safe"]]
     assert rows(result.stdout, "Hosts that always") == [["CREDIT LOOP", "CREDIT LOOP", "safe"]]
+    assert re.search(r"(?s)slows 0 of 2.*Job 4711 loses.*errors a minute.*Nothing in the fabric"
+                     r".*is held out of use; job 4711", result.stdout)
 
 
 def test_the_demo_names_what_is_wrong_with_its_input(tmp_path: Path) -> None:

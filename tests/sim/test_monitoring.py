@@ -54,7 +54,7 @@ def assert_alerts(folder: Path, metrics: str, alerts: set[str]) -> None:
 def test_each_alert_fires_when_it_should_and_has_a_recipe() -> None:
     promtool("test", "rules", CASES)
     for alert in re.findall(r"alert: (\w+)", RULES.read_text()):
-        assert alert in CASES.read_text() and alert in (ROOT / "docs/operating.md").read_text()
+        assert alert in CASES.read_text() and alert in (ROOT / "docs/monitoring.md").read_text()
 
 
 def test_two_subnets_through_node_exporter_to_the_alerts(simulate: Simulate,
@@ -76,5 +76,6 @@ def test_two_subnets_through_node_exporter_to_the_alerts(simulate: Simulate,
     assert f'\nosmlash_cables_down{{port="{OTHER_PORT}"}} 0\n' in metrics
     assert_alerts(tmp_path, metrics, {"OsmlashPartDown", "OsmlashPartitionsFaulty"})
     promtool("check", "metrics", stdin=(tmp_path / "osmlash.prom").read_text())
-    named = set(re.findall(r"osmlash_\w+", RULES.read_text())) - {"osmlash_device_without_tables"}
+    named = set(re.findall(r"osmlash_\w+", RULES.read_text()))
+    named -= {"osmlash_device_without_tables", "osmlash_cable_errors_per_second"}
     assert named <= set(re.findall(r"osmlash_\w+", metrics))

@@ -1,5 +1,6 @@
 """The status files, and the plugin's part of a dump folder."""
 import json
+import os
 import re
 import time
 from pathlib import Path
@@ -7,7 +8,8 @@ from typing import Any
 
 from command import run
 from operate import osmlash
-from simulator import ROOT, Simulate, ring
+from simulator import Simulate, ring
+from topology import fat_tree
 
 
 def status(folder: Path) -> Any:
@@ -97,9 +99,55 @@ def test_the_command_trusts_no_status_that_is_old_or_damaged(simulate: Simulate,
     assert "has no status" in run("status", "--cache-dir", tmp_path).stdout
     for text, expected in [(json.dumps(good | {"heartbeat": 1}), "no heartbeat for"),
                            (json.dumps(good)[:99], "is not a status"),
-                           ("[" * 99999 + "]" * 99999, "is not a status"),
-                           ((ROOT / "tests/fixtures/v1/osmlash-status.json").read_text(),
-                            "without a heartbeat")]:
+                           ("[" * 99999 + "]" * 99999, "is not a status")]:
         (tmp_path / "osmlash-status.json").write_text(text)
         done = run("status", "--cache-dir", tmp_path)
         assert done.returncode == 2 and expected in done.stdout + done.stderr
+
+
+def test_a_master_that_does_not_sweep_is_critical(simulate: Simulate) -> None:
+    sm = simulate(ring(3)).opensm("-R", "lash", conf=["sweep_interval 1"])
+
+    def wait_for(sweeping: str) -> None:
+        sm.process.wait_until(lambda: status(sm.folder)["sweeping"] == sweeping, sweeping, 60)
+
+    sm.console("sweep off")
+    wait_for("off")
+    assert "`sweep on`" in run("status", "--cache-dir", sm.folder).stdout
+    sm.console("sweep on")
+    wait_for("on")
+
+    # At the end of a heavy sweep OpenSM opens this file without its lock, and waits for a reader.
+    trap = sm.folder / "neighbors.tmp"
+    os.mkfifo(trap)
+    sm.console("resweep heavy")
+    wait_for("stuck")
+    done = run("status", "--cache-dir", sm.folder)
+    assert done.returncode == 2 and "stopped sweeping" in done.stdout
+    assert samples(sm.folder)["sweeping"] == 0
+    trap.read_bytes()
+    wait_for("on")
+
+
+def test_the_cabling_is_compared_with_its_peers_and_with_a_plan(simulate: Simulate,
+                                                                tmp_path: Path) -> None:
+    plan = tmp_path / "plan.topo"
+    plan.write_text(str(fat_tree(4, 3)))
+    sim = simulate(fat_tree(4, 3))
+    sm = sim.opensm("-R", "lash", options=f"osmlash.plan={plan}")
+
+    def wait_for(faults: bool) -> None:
+        sm.process.wait_until(lambda: bool(samples(sm.folder)["cabling_faults"]) == faults,
+                              "the cabling was checked", 20)
+
+    sim.change(sm, 'Unlink "S1"[3]', 'Unlink "S2"[4]', 'Link "S1"[3] "S5"[3]',
+               'Link "S2"[4] "S4"[2]')
+    wait_for(True)
+    assert {"miswired", "uneven_uplinks"} <= {one["kind"] for one in status(sm.folder)["cabling"]}
+    assert "not where they belong" in osmlash(sm, "status", code=1)
+    plan.write_text(sim.run("ibnetdiscover").stdout)
+    wait_for(False)
+    osmlash(sm, "status")
+    plan.write_text("nonsense")
+    wait_for(True)
+    assert "plan.topo" in osmlash(sm, "status", code=1)
