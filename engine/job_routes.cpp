@@ -73,33 +73,35 @@ class PaceCheck {
   PaceCheck(const SwitchGraph& graph, const ForwardingTables& start, const SearchTask& task)
       : graph_(graph), start_(start), task_(task) {}
 
-  // Some job runs already, and the simulation takes a few milliseconds.
-  static bool suits(const SearchTask& task) {
+  // Only where some job runs already, and the simulation takes a few milliseconds.
+  static void offer(const SwitchGraph& graph, const ForwardingTables& start, SearchTask& task) {
     std::size_t messages = 0;
     for (const RankGroup& group : task.demand.groups) {
       if (group.pattern == Collective::Ring) messages += std::size_t{group.size()} * group.size();
     }
-    return messages <= max_messages && std::ranges::count(task.movable, 0) > 0;
+    if (messages > max_messages || std::ranges::count(task.movable, 0) == 0) return;
+    task.harm = PaceCheck(graph, start, task);
+    task.work_of_harm = messages * work_per_message;
   }
 
-  std::vector<bool> operator()(const ForwardingTables& forwarding) {
-    std::vector<bool> slowed(task_.movable.size());
-
+  std::vector<float> operator()(const ForwardingTables& forwarding) {
     if (before_.empty()) before_ = measure_completion(graph_, start_, task_.demand).jobs;
     const Completions after = measure_completion(graph_, forwarding, task_.demand);
-    const auto keeps_pace = [](const Completion& now, const Completion& was) {
-      return now.share >= (1 - max_slowdown) * was.share;
-    };
-    for (std::size_t job = 0; job < slowed.size(); ++job) {
-      slowed[job] =
-          task_.movable[job] == 0 &&
-          !std::ranges::equal(after.jobs[job].patterns, before_[job].patterns, keeps_pace);
+    std::vector<float> harm(task_.movable.size());
+    for (std::size_t job = 0; job < harm.size(); ++job) {
+      if (task_.movable[job] != 0) continue;
+      for (const Completion& was : before_[job].patterns) {
+        const double now = after.jobs[job].find(was.pattern)->share;
+        if (now < least_pace * was.share)
+          harm[job] += static_cast<float>(least_pace - now / was.share);
+      }
     }
-    return slowed;
+    return harm;
   }
 
  private:
-  static constexpr double max_slowdown = 0.02;
+  static constexpr double least_pace = 0.98;
+  static constexpr std::size_t work_per_message = 10;
   static constexpr std::size_t max_messages = 30'000;
 
   const SwitchGraph& graph_;
@@ -175,7 +177,7 @@ JobRoutes search_job_routes(const Plan& plan, const std::vector<Job>& jobs,
   const auto search = [&](std::vector<std::uint8_t> movable, bool afresh) {
     if (stop.stop_requested() || std::ranges::count(movable, 1) == 0) return;
     SearchTask task{demand, std::move(movable), afresh, in_force, stop};
-    if (PaceCheck::suits(task)) task.slows = PaceCheck(plan.graph, routes.forwarding, task);
+    PaceCheck::offer(plan.graph, routes.forwarding, task);
     auto found = search_routes(usual, routes, task);
     if (found) routes = std::move(*found);
   };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace osmlash {
 
@@ -17,12 +18,12 @@ double JobTimes::speed() const {
 
 bool JobTimes::is_ideal() const { return collisions == 0 && std::ranges::max(by_slot) == 1; }
 
-bool JobTimes::keeps_pace_of(const JobTimes& before) const {
-  const auto tolerable = [](float now, float was) {
-    return now <= was * tuning::tolerated_slowdown;
+float JobTimes::delay_beyond(const JobTimes& before) const {
+  const auto excess = [](float now, float was) {
+    return std::max(0.0F, now / was - tuning::tolerated_slowdown);
   };
-  return tolerable(pairwise(), before.pairwise()) &&
-         std::ranges::equal(by_slot, before.by_slot, tolerable);
+  return std::inner_product(by_slot.begin(), by_slot.end(), before.by_slot.begin(),
+                            excess(pairwise(), before.pairwise()), std::plus{}, excess);
 }
 
 std::vector<JobTimes> forecast(const JobTraffic& traffic, LinkPrices& prices, SenderTree& tree) {

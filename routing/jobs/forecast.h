@@ -14,7 +14,8 @@ struct JobTimes {
   // The sum over all patterns.
   double speed() const;
   bool is_ideal() const;
-  bool keeps_pace_of(const JobTimes& before) const;
+  // What passes the tolerated slowdown, summed over all patterns.
+  float delay_beyond(const JobTimes& before) const;
 };
 
 // By job. It changes the focus of the prices, and what the tree views.

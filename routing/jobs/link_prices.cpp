@@ -40,6 +40,7 @@ LinkPrices::LinkPrices(const JobTraffic& traffic)
   for (const LinkId link : links_.ids()) {
     LinkState& state = links_[link];
     state.slowness = traffic.slowness[link];
+    state.spreading_cost = traffic.serves_others[link] != 0 ? tuning::spreading_cost : 0;
   }
   unsigned used = 0;
   for (const Bundle& bundle : traffic.bundles) used |= bundle.sparse_slots;
@@ -118,8 +119,10 @@ void LinkPrices::price(const Bundle& bundle, std::span<const LinkId> links, floa
     // Both jobs mind a collision. The urgent load includes the bundle's own communicator.
     const float others = positive_part(urgency * (state.load - 2 * state.own) + state.urgent_load);
     const float spare = positive_part(1 - before - added / 2);
+    const float unclaimed = positive_part(1 - state.own * state.slowness - added / 2);
     costs[i] = per_hop + tuning::flood_cost * flood +
-               added * (tuning::other_group_cost * others + tuning::spare_room_cost * spare) +
+               added * (tuning::other_group_cost * others + tuning::spare_room_cost * spare +
+                        state.spreading_cost * unclaimed) +
                per_overlap * state.slowness * overlap(words, &steps_[state.row]);
     if (before + added > state.ceiling) costs[i] += tuning::ceiling_cost;
   }

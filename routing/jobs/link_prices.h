@@ -70,6 +70,7 @@ class LinkPrices {
     float urgent_load = 0;  // each job's load times its urgency
     float bulk = 0;         // and times its bulk
     float ceiling = no_ceiling;
+    float spreading_cost = 0;
     std::uint32_t row = no_row;  // its first word in `steps_`
   };
   struct SparseState {

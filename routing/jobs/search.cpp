@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "routing/jobs/column_fitter.h"
@@ -14,6 +15,8 @@
 
 namespace osmlash {
 namespace {
+
+float sum_of(const std::vector<float>& values) { return std::reduce(values.begin(), values.end()); }
 
 class DemandSearch {
  public:
@@ -39,25 +42,12 @@ class DemandSearch {
     moves_.narrow_beam(
         static_cast<unsigned>(std::lerp(tuning::min_beam_links, tuning::max_beam_links, effort)));
     protect_running_jobs();
-    weigh(before_, slowed_by(before_));
+    weigh(before_, harm_of(before_));
     // Detours compete for room in the channel dependency graph, and rings have most to lose.
     if (gate_.is_open() && task_.afresh) route_rings_first();
     anneal(task_.afresh ? tuning::first_noise * effort : 0);
     negotiate_rings(false);
-    ForwardingTables forwarding = start_;
-    ColumnFitter fitter(usual_, gate_);
-    for (unsigned attempt = 0; attempt < tuning::guard_attempts; ++attempt) {
-      commit(fitter, forwarding);
-      if (task_.stop.stop_requested()) break;
-      const std::vector<JobTimes> after = forecast(traffic_, prices_, viewer_);
-      const double gain = speed_of_movable(after) - speed_of_movable(before_);
-      if (gain < (task_.afresh ? tuning::min_gain : tuning::min_gain_of_routed)) break;
-      const std::vector<bool> slowed = task_.slows ? task_.slows(forwarding) : slowed_by(after);
-      if (std::ranges::count(slowed, true) == 0)
-        return LaidRoutes{std::move(forwarding), gate_.order()};
-      make_way_for(slowed, after);
-    }
-    return std::nullopt;
+    return settle_with_running_jobs();
   }
 
  private:
@@ -91,10 +81,8 @@ class DemandSearch {
     return static_cast<double>(tuning::search_work * moving_receivers_) /
            static_cast<double>(usual_.graph.host_count);
   }
-  // As a share of that.
-  double work_done() const {
-    return static_cast<double>(moves_.work() + gate_.work() + bookkeeping_) / allowed_work();
-  }
+  double work() const { return static_cast<double>(moves_.work() + gate_.work() + bookkeeping_); }
+  double work_done() const { return work() / allowed_work(); }
 
   // The mean over their ports.
   double speed_of_movable(const std::vector<JobTimes>& times) const {
@@ -135,26 +123,82 @@ class DemandSearch {
     }
   }
 
-  void make_way_for(const std::vector<bool>& slowed, const std::vector<JobTimes>& times) {
-    weigh(times, slowed);
-    for (unsigned round = 0; round < 4; ++round)
-      improve_all(round, round < 2 ? tuning::retry_noise : 0);
-    negotiate_rings(false);
+  // Climbs toward routes that slow no running job: a few receivers choose again, and that stays if
+  // it does less harm.
+  std::optional<LaidRoutes> settle_with_running_jobs() {
+    ForwardingTables forwarding = start_;
+    ColumnFitter fitter(usual_, gate_);
+    std::vector<Communicator> best;
+    std::vector<float> least_harm;
+    const double begun = work();
+    for (unsigned attempt = 1;; ++attempt) {
+      commit(fitter, forwarding);
+      if (task_.stop.stop_requested()) return std::nullopt;
+      const std::vector<JobTimes> after = forecast(traffic_, prices_, viewer_);
+      const bool gains = speed_of_movable(after) - speed_of_movable(before_) >=
+                         (task_.afresh ? tuning::min_gain : tuning::min_gain_of_routed);
+      if (!gains && best.empty()) return std::nullopt;
+      const std::vector<float> harm = task_.harm ? task_.harm(forwarding) : harm_of(after);
+      if (gains && sum_of(harm) == 0) return LaidRoutes{std::move(forwarding), gate_.order()};
+      bookkeeping_ += task_.work_of_harm + traffic_.bundles.size();
+      const double progress = std::max(
+          1.0 * attempt / tuning::max_retries,
+          std::min((work() - begun) / tuning::retry_work, 1.0 * attempt / tuning::min_retries));
+      if (progress > 1) return std::nullopt;
+      if (gains && (best.empty() || sum_of(harm) <= sum_of(least_harm))) {
+        best = moving_state();
+        least_harm = harm;
+      } else {
+        restore(best);
+      }
+      weigh(after, least_harm);
+      make_way(progress > tuning::own_routes_share);
+    }
   }
 
-  std::vector<bool> slowed_by(const std::vector<JobTimes>& times) const {
-    std::vector<bool> slowed(times.size());
-    for (std::size_t job = 0; job < times.size(); ++job) {
-      slowed[job] = task_.movable[job] == 0 && !times[job].keeps_pace_of(before_[job]);
+  // Their usual routes are no harm by definition, so in the end receivers fall back on those.
+  void make_way(bool falls_back) {
+    for_each_chosen(&Receiver::is_movable, [&](Receiver& to) {
+      to.chooses_again = dice_.draw() < tuning::retried_share;
+      if (!to.chooses_again || !falls_back) return;
+      moves_.follow(to, start_.toward(to.lid));
+      to.chooses_again = false;
+    });
+    for (unsigned round = 0; round < 4; ++round) {
+      const float heat = round < 2 ? tuning::retry_noise : 0;
+      for_each_chosen(&Receiver::chooses_again, [&](Receiver& to) { improve(to, round, heat); });
     }
-    return slowed;
+    negotiate_rings(false, tuning::retry_negotiation_share);
+  }
+
+  std::vector<float> harm_of(const std::vector<JobTimes>& times) const {
+    std::vector<float> harm(times.size());
+    for (std::size_t job = 0; job < times.size(); ++job) {
+      if (task_.movable[job] == 0) harm[job] = times[job].delay_beyond(before_[job]);
+    }
+    return harm;
+  }
+
+  std::vector<Communicator> moving_state() const {
+    std::vector<Communicator> state;
+    state.reserve(moving_.size());
+    for (const Communicator* communicator : moving_) state.push_back(*communicator);
+    return state;
+  }
+  void restore(const std::vector<Communicator>& state) {
+    for (std::size_t i = 0; i < state.size(); ++i) {
+      add_loads(*moving_[i], -1);
+      *moving_[i] = state[i];
+      add_loads(*moving_[i], 1);
+    }
   }
 
   // Adjusts the prices to these times.
-  void weigh(const std::vector<JobTimes>& times, const std::vector<bool>& slowed) {
+  void weigh(const std::vector<JobTimes>& times, const std::vector<float>& harm) {
     std::vector<JobWeights> weights = weights_of(traffic_, times);
     for (std::size_t job = 0; job < times.size(); ++job) {
-      if (slowed[job]) protests_[job] *= tuning::protest_factor;
+      if (harm[job] > 0)
+        protests_[job] = std::min(protests_[job] * tuning::protest_factor, tuning::max_protest);
       weights[job].urgency *= protests_[job];
     }
     prices_.set_weights(std::move(weights));
@@ -200,7 +244,7 @@ class DemandSearch {
         const std::vector<JobTimes> times = forecast(traffic_, prices_, viewer_);
         const auto is_done = [&](const Communicator* one) { return times[one->job].is_ideal(); };
         if (std::ranges::all_of(moving_, is_done)) return;
-        weigh(times, slowed_by(times));
+        weigh(times, harm_of(times));
         weighed_at = progress;
       }
       const double left = std::max(0.0, 1 - progress / tuning::noisy_share);
@@ -228,8 +272,8 @@ class DemandSearch {
 
   // Only receivers whose rings are slow choose again, until none is. One collision halves a job's
   // pace wherever it is, so the best state seen is kept.
-  void negotiate_rings(bool drops_turns) {
-    const double enough = work_done() + tuning::negotiation_share;
+  void negotiate_rings(bool drops_turns, double share = tuning::negotiation_share) {
+    const double enough = work_done() + share;
     std::vector<Communicator> best;
     double best_speed = 0;
     for (unsigned round = 0;; ++round) {
@@ -238,8 +282,7 @@ class DemandSearch {
       const double speed = speed_of_movable(times);
       if (speed > best_speed) {
         best_speed = speed;
-        best.clear();
-        for (const Communicator* communicator : moving_) best.push_back(*communicator);
+        best = moving_state();
       }
       if (round == tuning::max_negotiation_rounds || work_done() > enough ||
           task_.stop.stop_requested())
@@ -249,11 +292,7 @@ class DemandSearch {
       end_round();
       if (drops_turns) drop_unused_turns();
     }
-    for (std::size_t i = 0; i < best.size(); ++i) {
-      add_loads(*moving_[i], -1);
-      *moving_[i] = std::move(best[i]);
-      add_loads(*moving_[i], 1);
-    }
+    restore(best);
   }
 
   // Only the rings' times are filled in.
@@ -318,6 +357,7 @@ class DemandSearch {
   SenderTree viewer_;
   TurnGate gate_;
   TreeMoves moves_;
+  Noise dice_;
 
   std::vector<Communicator*> moving_;
   std::size_t moving_receivers_ = 0;

@@ -24,8 +24,9 @@ struct SearchTask {
   // They ascend in the order of the start, and will in the result's, so there is a direct way.
   const ForwardingTables& in_force;
   std::stop_token stop{};
-  // By job, whether these tables slow it more than is allowed. Without it a forecast decides.
-  std::function<std::vector<bool>(const ForwardingTables&)> slows{};
+  // By job, how much more than is allowed these tables slow it. Without it a forecast decides.
+  std::function<std::vector<float>(const ForwardingTables&)> harm{};
+  std::uint64_t work_of_harm = 0;  // of one call, in links priced
 };
 
 // Changes only entries toward base LIDs that the movable jobs send to, and depends on nothing but

@@ -251,11 +251,28 @@ class Bundler {
   std::uint32_t visit_ = 0;
 };
 
+IdVector<LinkId, std::uint8_t> links_of_others(const SwitchGraph& graph, const Demand& demand,
+                                               std::span<const std::uint8_t> movable) {
+  std::vector<bool> moves(graph.endpoints.size());
+  for (const RankGroup& group : demand.groups) {
+    if (movable[group.job] == 0) continue;
+    for (const EndpointIndex rank : group.ranks) moves[rank] = true;
+  }
+  IdVector<LinkId, std::uint8_t> found(graph.links.size());
+  for (std::size_t i = 0; i < moves.size(); ++i) {
+    if (moves[i] || !graph.endpoints[i].is_host()) continue;
+    for (const LinkId link : graph.links_from(graph.endpoints[i].at)) {
+      found[link] = found[graph.links[link].reverse] = 1;
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 JobTraffic::JobTraffic(const SwitchGraph& graph, const Demand& demand,
                        std::span<const std::uint8_t> movable, const ForwardingTables& forwarding)
-    : job_sizes(demand.job_count) {
+    : job_sizes(demand.job_count), serves_others(links_of_others(graph, demand, movable)) {
   Bundler(*this, graph, demand, movable, forwarding).run();
 }
 

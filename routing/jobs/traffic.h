@@ -50,6 +50,7 @@ struct Receiver {
   std::uint32_t laid = 0;   // the first bundles. The others are set aside, and have no path
   bool is_movable = false;  // it has a bundle that may move, and may gain
   bool has_slow_ring = false;
+  bool chooses_again = false;
   std::vector<LinkId> tree{};  // the links that they take
 };
 
@@ -76,6 +77,8 @@ struct JobTraffic {
   std::vector<StepWord> step_words;
   std::vector<std::uint32_t> job_sizes;  // in receivers
   IdVector<LinkId, float> slowness;      // the time that a link takes for a rate of 1
+  // A switch at one of its ends has a host that is in no movable job.
+  IdVector<LinkId, std::uint8_t> serves_others;
 };
 
 }  // namespace osmlash

@@ -12,6 +12,8 @@ inline constexpr float same_step_cost = 18;
 inline constexpr float other_group_cost = 10;
 // A later job may fill what a link has left, so a job packs its flows and leaves whole links free.
 inline constexpr float spare_room_cost = 8;
+// Beside hosts that are not being routed, it also keeps to as few links as it can.
+inline constexpr float spreading_cost = 10;
 // A collision matters most to a job that has few for its size, within this factor of the mean.
 inline constexpr float max_urgency = 4;
 // How often in a search the costs are adjusted to each job's times.
@@ -73,10 +75,17 @@ inline constexpr double min_gain_of_routed = 0.04;
 inline constexpr float tolerated_slowdown = 1.01F;
 // Its collisions count this much more after each forecast that finds it slower than that.
 inline constexpr float protest_factor = 1.4F;
-// On the way to another try, after routes that slow one.
-inline constexpr float retry_noise = 10;
+inline constexpr float max_protest = 8;
 inline constexpr float ceiling_cost = 100'000;
-inline constexpr unsigned guard_attempts = 12;
+// While routes slow one, this share of the receivers choose again, with this noise.
+inline constexpr float retried_share = 0.3F;
+inline constexpr float retry_noise = 30;
+inline constexpr double retry_negotiation_share = 0.1;
+// The links priced in all such tries. After a share of them, receivers go back to their old routes.
+inline constexpr double retry_work = 6'000'000;
+inline constexpr double own_routes_share = 0.6;
+inline constexpr unsigned min_retries = 4;
+inline constexpr unsigned max_retries = 100;
 
 // A larger all-to-all keeps the usual routes, which are in rank order, and only its ring and tree
 // are searched: its flows would take more memory than the tables.
