@@ -35,11 +35,6 @@ LinkLoads::LinkLoads(const Network& network, Senders senders)
   for (const LinkId link : price_.ids()) reprice(link);
 }
 
-void LinkLoads::set_counts(LoadCounts counts) {
-  counts_ = std::move(counts);
-  for (const LinkId link : price_.ids()) reprice(link);
-}
-
 std::int64_t LinkLoads::hops() const {
   return std::accumulate(counts_.on_link.begin(), counts_.on_link.end(), std::int64_t{0});
 }

@@ -53,7 +53,11 @@ class LinkLoads {
   }
   const LoadCounts& counts() const { return counts_; }
   LoadCounts take_counts() && { return std::move(counts_); }
-  void set_counts(LoadCounts counts);
+  template <class Change>
+  void count_with(Change change) {
+    change(counts_);
+    for (const LinkId link : price_.ids()) reprice(link);
+  }
   const Senders& senders() const { return senders_; }
 
   // The sum of all routes' lengths.

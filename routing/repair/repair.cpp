@@ -98,7 +98,8 @@ Routing repair_with(const Network& network, const Inheritance& old, const Arriva
   // Where the order cannot change, it alone says which turns fit.
   const bool keeps_order = was_whole && layering.scheme.count == 1 && old.match().adds_nothing() &&
                            old.lost_escape_cables().empty();
-  Survey found = keeps_order ? survey_loads(paths) : survey(paths, layering, settled);
+  Survey found =
+      keeps_order ? survey_loads(paths, damage.breaks) : survey(paths, layering, settled);
   damage.incomplete = std::move(found.incomplete);
   damage.jitter_range = tuning::repair_jitter *
                         static_cast<float>(graph.host_count * graph.host_count) /

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <functional>
+#include <stdexcept>
+#include <utility>
 
 #include "base/parallel.h"
 #include "routing/model/tuning.h"
@@ -9,8 +11,94 @@
 namespace osmlash {
 namespace {
 
-Survey read_routes(Paths& paths, const Layering* layering,
-                   std::span<const Destination> destinations) {
+// Routes that meet go on together, hop by hop, so only the switches that they pass are read. On a
+// tree those are the leaves and a few others.
+class RouteCounter {
+ public:
+  RouteCounter(const Network& network, LoadCounts& counts)
+      : graph_(network.graph),
+        turns_(network.turns),
+        counts_(counts),
+        arriving_(graph_.switches.size()),
+        reached_(graph_.switches.size() + 1) {
+    for (const Switch& sw : graph_.switches) stride_ = std::max(stride_, sw.link_at.size() + 1);
+    hops_.resize(graph_.switches.size() * stride_);
+    for (const Link& link : graph_.links) {
+      hops_[raw(link.from) * stride_ + raw(link.from_port)] = {link.reverse, link.to};
+    }
+    for (const SwitchId sw : graph_.switches.ids()) {
+      const auto hosts = static_cast<std::int32_t>(graph_.switches[sw].host_count);
+      if (hosts > 0) senders_.push_back({sw, hosts});
+    }
+  }
+
+  void count(std::span<const PortNumber> column, const Orphans& orphans) {
+    column_ = column;
+    for (const Routes& routes : senders_) {
+      if (orphans.contains(routes.at)) continue;
+      if (const LinkId via = forward(routes); via != no_link) ++counts_.trees[via];
+    }
+    for (std::size_t hops = 1; reached_count_ > 0; ++hops) {
+      if (hops > column.size()) throw std::runtime_error("the earlier routing had a circle");
+      wave_.clear();
+      for (const SwitchId sw : std::span(reached_).first(std::exchange(reached_count_, 0))) {
+        wave_.push_back({sw, std::exchange(arriving_[sw], 0)});
+      }
+      for (const Routes& routes : wave_) forward(routes);
+    }
+  }
+
+ private:
+  struct Hop {
+    LinkId via = no_link;
+    SwitchId parent = no_switch;
+  };
+  struct Routes {
+    SwitchId at;
+    std::int32_t count;
+  };
+
+  Hop hop_from(SwitchId sw) const {
+    return hops_[raw(sw) * stride_ + std::min<std::size_t>(raw(column_[raw(sw)]), stride_ - 1)];
+  }
+  LinkId forward(Routes routes) {
+    const auto [via, parent] = hop_from(routes.at);
+    if (via == no_link) return via;
+    counts_.on_link[via] += routes.count;
+    const LinkId next = hop_from(parent).via;
+    if (next == no_link) return via;
+    counts_.on_turn[turns_.id(next, via)] += routes.count;
+    reached_[reached_count_] = parent;
+    reached_count_ += arriving_[parent] == 0 ? 1 : 0;
+    arriving_[parent] += routes.count;
+    return via;
+  }
+
+  const SwitchGraph& graph_;
+  const Turns& turns_;
+  LoadCounts& counts_;
+  std::size_t stride_ = 1;  // one spare column stands for every port past the last
+  std::vector<Hop> hops_;   // per switch and port
+  std::vector<Routes> senders_;
+  std::span<const PortNumber> column_;
+  Senders arriving_;
+  std::vector<SwitchId> reached_;
+  std::size_t reached_count_ = 0;
+  std::vector<Routes> wave_;
+};
+
+}  // namespace
+
+std::vector<Destination> all_destinations(const Paths& paths) {
+  std::vector<Destination> all = paths.destinations;
+  for (const Endpoint& endpoint : paths.network->graph.endpoints) {
+    if (endpoint.is_host()) continue;
+    for (const Lid lid : endpoint.lids()) all.push_back({endpoint.at, lid, 0});
+  }
+  return all;
+}
+
+Survey survey(Paths& paths, const Layering& layering, std::span<const Destination> destinations) {
   const Network& network = *paths.network;
   const SwitchGraph& graph = network.graph;
   IdVector<SwitchId, std::ptrdiff_t> out_of_reach;
@@ -22,8 +110,7 @@ Survey read_routes(Paths& paths, const Layering* layering,
   std::vector<Survey> parts(threads);
   std::vector<LoadCounts> counts(threads);
   run_in_parallel(threads, [&](std::size_t thread) {
-    Survey part{TurnLayers(layering != nullptr ? network.turns.size() : 0),
-                IdVector<Lid, std::uint8_t>(graph.lid_limit)};
+    Survey part{TurnLayers(network.turns.size()), IdVector<Lid, std::uint8_t>(graph.lid_limit)};
     LinkLoads loads(network, senders);
     TreeReader reader(graph);
     TreeDependencies dependencies;
@@ -34,8 +121,7 @@ Survey read_routes(Paths& paths, const Layering* layering,
       part.delivered += loads.add(tree, to.receivers);
       part.incomplete[to.lid] =
           std::ssize(tree.order) + out_of_reach[to.root] < std::ssize(senders);
-      if (layering == nullptr) continue;
-      dependencies.for_each(tree, layering->pair_layers.with(to.root), layering->scheme,
+      dependencies.for_each(tree, layering.pair_layers.with(to.root), layering.scheme,
                             [&](LinkId a, LinkId b, LayerSet set) {
                               part.dependencies[network.turns.id(a, b)] |= set;
                             });
@@ -54,26 +140,22 @@ Survey read_routes(Paths& paths, const Layering* layering,
     merge(counts[0].on_turn, counts[i].on_turn, std::plus{});
     merge(counts[0].trees, counts[i].trees, std::plus{});
   }
-  paths.loads.set_counts(std::move(counts[0]));
+  paths.loads.count_with([&](LoadCounts& all) { all = std::move(counts[0]); });
   return std::move(parts[0]);
 }
 
-}  // namespace
-
-std::vector<Destination> all_destinations(const Paths& paths) {
-  std::vector<Destination> all = paths.destinations;
-  for (const Endpoint& endpoint : paths.network->graph.endpoints) {
-    if (endpoint.is_host()) continue;
-    for (const Lid lid : endpoint.lids()) all.push_back({endpoint.at, lid, 0});
-  }
-  return all;
+Survey survey_loads(Paths& paths, std::span<const Break> breaks) {
+  const SwitchGraph& graph = paths.network->graph;
+  paths.loads.count_with([&](LoadCounts& counts) {
+    RouteCounter counter(*paths.network, counts);
+    Orphans orphans(graph);
+    for (const Destination& to : paths.destinations) {
+      orphans.find(paths.column(to), to.root, breaks);
+      counter.count(paths.column(to), orphans);
+    }
+  });
+  return {{}, IdVector<Lid, std::uint8_t>(graph.lid_limit)};
 }
-
-Survey survey(Paths& paths, const Layering& layering, std::span<const Destination> destinations) {
-  return read_routes(paths, &layering, destinations);
-}
-
-Survey survey_loads(Paths& paths) { return read_routes(paths, nullptr, paths.destinations); }
 
 std::vector<Break> add_dependencies(const Paths& paths, const TurnLayers& dependencies,
                                     ChannelDependencyGraph& cdg) {

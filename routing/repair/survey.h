@@ -17,8 +17,8 @@ std::vector<Destination> all_destinations(const Paths& paths);
 
 // Also sets the paths' loads.
 Survey survey(Paths& paths, const Layering& layering, std::span<const Destination> destinations);
-// Finds no dependency, and looks only at hosts.
-Survey survey_loads(Paths& paths);
+// Only adds the loads, of tables that were whole but for these breaks.
+Survey survey_loads(Paths& paths, std::span<const Break> breaks);
 
 // The turns of routes between hosts go in first, so that a clash falls on the switches' routes.
 // Returns those that are refused.
