@@ -3,6 +3,7 @@ import time
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from packets import Attribute
 from simulator import BUILD_DIR, OpenSm
 
 STRICT = BUILD_DIR / "libstrict_devices.so"
@@ -35,7 +36,7 @@ class Write(NamedTuple):
 
     @property
     def is_wide(self) -> bool:
-        return self.attribute == 0x17 and bool(self.modifier & (ALL_IN | ALL_OUT))
+        return self.attribute == Attribute.SL2VL and bool(self.modifier & (ALL_IN | ALL_OUT))
 
     def covers(self, port: int, out: int) -> bool:
         return ((self.modifier & ALL_IN != 0 or self.modifier >> 8 & 0xff == port)
@@ -51,17 +52,26 @@ def set_faults(folder: Path, *faults: Fault) -> None:
     draft.replace(folder / "strict.rules")
 
 
-def writes(manager: OpenSm) -> list[Write]:
-    """Every Set of a table so far, across restarts."""
+def _sets(manager: OpenSm) -> list[Write]:
     lines = (manager.folder / "strict.log").read_text().splitlines()
     return [Write(int(guid), int(attribute), int(modifier), fate, int(others),
                   bytes(map(int, data)))
             for guid, attribute, modifier, fate, others, *data in map(str.split, lines)]
 
 
+def writes(manager: OpenSm) -> list[Write]:
+    """Every Set of a table so far, across restarts."""
+    return [one for one in _sets(manager) if one.attribute != Attribute.PORT_INFO]
+
+
 def take_writes(manager: OpenSm) -> list[Write]:
     """The same, which are then forgotten."""
-    taken = writes(manager)
+    return [one for one in take_sets(manager) if one.attribute != Attribute.PORT_INFO]
+
+
+def take_sets(manager: OpenSm) -> list[Write]:
+    """With those that make a port active."""
+    taken = _sets(manager)
     (manager.folder / "strict.log").write_text("")
     return taken
 

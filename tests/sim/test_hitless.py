@@ -188,12 +188,17 @@ def test_a_boot_in_waves_ends_as_if_routed_whole(simulate: Simulate, topology: T
     random.Random(1).shuffle(cables)
     for node, port in cables:
         sim.console(f'Unlink "{node}"[{port}]')
-    sm = sim.opensm("-R", "lash")
+    sm = sim.opensm("-R", "lash", preload=[STRICT])
     for wave in range(4):
-        for node, port in cables[wave::4]:
-            sim.console(f'ReLink "{node}"[{port}]')
+        sim.change(sm, *(f'ReLink "{node}"[{port}]' for node, port in cables[wave::4]))
         sm.hangup()
-    booted = assert_sound(sim, sm).devices.forwarding
+    devices = assert_sound(sim, sm).devices
+    Replay(topology).moved(sm, devices)
+    assert not sm.lines("without a route")
+    # The torus needs two VLs only while some cables are missing.
+    vls = [routing.vls for routing in routings(sm.log)]
+    assert (max(vls), vls[-1]) == (2 if len(topology.switches) == 12 else 1, 1)
+    booted = devices.forwarding
     ask_by_file(sm)
     assert Devices(sim).forwarding == booted
 

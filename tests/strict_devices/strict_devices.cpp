@@ -103,7 +103,8 @@ std::string fate_of(std::uint64_t guid, const umad_smp& smp) {
     if ((victim != 0 && victim != guid) || (spared > 0 && device.sets <= spared)) continue;
     if (fault == "die") return "unanswered";
     if (fault == "nameless" && be16toh(smp.attr_id) == UMAD_SM_ATTR_NODE_DESC) return fault;
-    if ((fault == "early" || fault == "stuck") && activates(smp)) return fault == "early" ? fault : "refused";
+    if ((fault == "early" || fault == "stuck") && activates(smp))
+      return fault == "early" ? fault : "refused";
     if (!sets_table(smp) || (attribute != 0 && attribute != be16toh(smp.attr_id))) continue;
     if (fault == "lose") return "unanswered";
     if (fault == "refuse" || (fault == "refuse-wide" && is_wide(smp))) return "refused";
@@ -152,7 +153,7 @@ std::vector<char> begin(void* packet, int timeout) {
   if (transaction.fate == "taken" && is_wide(smp)) {
     transaction.tables_left = tables_covered(state().devices[guid], be32toh(smp.attr_mod));
   }
-  if (sets_table(smp)) {
+  if (sets_table(smp) || activates(smp)) {
     state().log << guid << ' ' << be16toh(smp.attr_id) << ' ' << be32toh(smp.attr_mod) << ' '
                 << transaction.fate << ' ' << state().open.size() - 1;
     for (const unsigned byte : smp.data) state().log << ' ' << byte;
@@ -191,7 +192,8 @@ std::vector<char> finish(void* packet, int& timeout) {
   if (transaction.fate == "refused" || transaction.fate == "early")
     smp.status |= htobe16(UMAD_STATUS_INVALID_ATTR_VALUE);
   if (transaction.fate == "nameless") {
-    const std::string name = "dhcp" + std::to_string(state().guid_at[route_of(request)] / 256 * 7 % 31);
+    const std::string name =
+        "dhcp" + std::to_string(state().guid_at[route_of(request)] / 256 * 7 % 31);
     std::memset(smp.data, 0, sizeof smp.data);
     std::memcpy(smp.data, name.data(), name.size());
   }
