@@ -99,6 +99,17 @@ class Scheduler {
   std::optional<Schedule> from_lanes_in_force() const {
     return over_one_vl(lanes_.layering(graph_, in_force_.tables.path_sls), OldLoops::Reroute);
   }
+  // With several layers, one layer's escape tree may be within reach where another's is not.
+  unsigned count_other_trees() const {
+    if (suits_planned_lanes()) return 0;
+    const unsigned layers =
+        std::max(plan_.layer_count, last_ != nullptr ? last_->routing.layering.scheme.count : 1);
+    return layers > 1 ? layers : 0;
+  }
+  Schedule over_other_tree(unsigned number) const {
+    return over_one_vl(lanes_.layering(graph_, in_force_.tables.path_sls), OldLoops::Reroute,
+                       number + 1);
+  }
   // Assumes nothing about tables of another origin.
   std::optional<Schedule> from_any_lanes() const {
     return over_one_vl(one_vl_layering(graph_), OldLoops::Withdraw);
@@ -163,16 +174,17 @@ class Scheduler {
     return {graph_, start_.shared(), in_force_.inactive, std::move(avoided)};
   }
 
-  SearchHints hints(const KeptMulticast& multicast) const {
+  SearchHints hints(const KeptMulticast& multicast, unsigned layer = 0) const {
     if (last_ == nullptr) return {multicast.old_cables()};
     const Layering& old = last_->routing.layering;
+    layer %= old.scheme.count;
     const auto same_ends = [](const Link& a, const Link& b) { return a.reverse == b.reverse; };
     if (!std::ranges::equal(graph_.links, last_->graph.links, same_ends))
-      return {Inheritance(graph_, last_->graph, last_->routing).escape_trees().front()};
+      return {Inheritance(graph_, last_->graph, last_->routing).escape_trees()[layer]};
     // The order serves where only jobs have changed it.
     const Layering& planned = plan_.routing.layering;
     const bool alike = old.scheme == planned.scheme && old.escape_trees == planned.escape_trees;
-    return {old.escape_trees.front(), alike ? last_->routing.order : ChannelOrder{}};
+    return {old.escape_trees[layer], alike ? last_->routing.order : ChannelOrder{}};
   }
 
   // Switches that may refuse their entries get them last, when no route needs them any more.
@@ -206,11 +218,12 @@ class Scheduler {
     return with_multicast(std::move(schedule.steps), multicast);
   }
 
-  Schedule over_one_vl(Layering during, OldLoops old_loops) const {
+  // Routes leave several layers, and enter them, along the escape tree of `layer`.
+  Schedule over_one_vl(Layering during, OldLoops old_loops, unsigned layer = 0) const {
     const Layering& planned = plan_.routing.layering;
     KeptMulticast multicast = kept_multicast();
     multicast.keep_only(multicast.trees.front());
-    SearchHints known{hints(multicast).tree};
+    SearchHints known{hints(multicast, layer).tree};
     PartialSchedule schedule = empty_schedule();
     const auto move_to = [&](const Routing& goal) {
       multicast.keep_only(goal.layering.escape_trees.front());
@@ -236,6 +249,10 @@ class Scheduler {
             has_one_layer ? planned.escape_trees.front() : spanning_tree_like(known.tree);
         move_to(along_tree(graph_, tree, during));
       }
+    }
+    if (layer > 0 && planned.scheme.count > 1) {
+      during = one_vl_layering(graph_);
+      move_to(along_tree(graph_, planned.escape_trees[layer % planned.scheme.count], during));
     }
     add_lanes(schedule.steps);
     during = planned;
@@ -272,18 +289,30 @@ ProvedSchedule schedule_update(const TablesInForce& in_force, const Plan& plan,
                                const RoutingInForce* last) {
   const Scheduler scheduler(in_force, plan, last);
   std::vector<std::string> refutations;
+  const auto proved = [&](Schedule steps) -> std::optional<ProvedSchedule> {
+    ScheduleVerdict verdict =
+        check_schedule(in_force, steps, plan, plan.verdict.proof.get(), thread_count(plan.request));
+    if (verdict.sound()) {
+      return ProvedSchedule{std::move(steps), scheduler.changes(), std::move(verdict.withdrawn),
+                            verdict.starts_with_loop, verdict.outdates_connections};
+    }
+    refutations.push_back(describe(plan.fabric, plan.graph, verdict).front());
+    return std::nullopt;
+  };
   for (const auto way : {&Scheduler::into_idle_fabric, &Scheduler::under_planned_lanes,
                          &Scheduler::without_last_order, &Scheduler::from_lanes_in_force,
                          &Scheduler::from_any_lanes, &Scheduler::by_withdrawing_all}) {
     std::optional<Schedule> steps = (scheduler.*way)();
-    if (!steps) continue;
-    ScheduleVerdict verdict = check_schedule(in_force, *steps, plan, plan.verdict.proof.get(),
-                                             thread_count(plan.request));
-    if (verdict.sound()) {
-      return {std::move(*steps),        scheduler.changes(),          std::move(verdict.withdrawn),
-              verdict.starts_with_loop, verdict.outdates_connections, std::move(refutations)};
+    std::optional<ProvedSchedule> best = steps ? proved(std::move(*steps)) : std::nullopt;
+    if (!best) continue;
+    for (unsigned tree = 0; !best->withdrawn.empty() && !best->breaks_old_loops &&
+                            refutations.empty() && tree < scheduler.count_other_trees();
+         ++tree) {
+      auto other = proved(scheduler.over_other_tree(tree));
+      if (other && other->withdrawn.size() < best->withdrawn.size()) best = std::move(other);
     }
-    refutations.push_back(describe(plan.fabric, plan.graph, verdict).front());
+    best->refutations = std::move(refutations);
+    return std::move(*best);
   }
   throw std::logic_error(
       fmt::format("no schedule passed the checker: {}", fmt::join(refutations, "; ")));

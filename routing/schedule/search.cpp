@@ -66,11 +66,9 @@ class Search {
   }
 
  private:
-  // Searches from the goal to an earlier point, as an undrain can take its drain's way back. With
-  // one layer the trees have shown that there is none.
+  // Searches from the goal to an earlier point, as an undrain can take its drain's way back.
   bool try_backward(const PartialSchedule::Checkpoint& point) {
     const SwitchGraph& graph = schedule_.graph;
-    if (during().scheme.count == 1) return false;
     const Network network(graph);
     auto order = topological_order(network, during().scheme,
                                    dependencies_of(network, during(), point.tables));
@@ -80,6 +78,7 @@ class Search {
     PartialSchedule back(graph, goal_.shared(), {},
                          {schedule_.avoided().begin(), schedule_.avoided().end()});
     Search search(back, during(), earlier, last_tree_, 1);
+    search.goal_has_tree_ = false;
     if (!search.moves_.try_finish() && !search.try_greedily()) return false;
     moves_.roll_back(point, search.during().escape_trees);
     schedule_.take_reversed(back.steps, goal_.shared());
@@ -92,7 +91,7 @@ class Search {
 
   // With one layer, this fails only if it finds no spanning tree that goes with the present tables.
   bool try_trees() {
-    if (during().scheme.count > 1) return false;
+    if (during().scheme.count > 1 || !goal_has_tree_) return false;
     if (try_last_intermediate(last_tree_)) return true;
     std::optional<EscapeTree> tree = moves_.fitting_tree(old_tree_);
     for (std::size_t left = schedule_.graph.switches.size() + 2; tree && left > 0; --left) {
@@ -159,6 +158,7 @@ class Search {
   const ForwardingTables& goal_;
   const EscapeTree& last_tree_;
   const EscapeTree old_tree_;
+  bool goal_has_tree_ = true;
   std::size_t last_pass_ = 0;
   struct {
     std::size_t clashes;

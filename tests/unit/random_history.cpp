@@ -68,11 +68,11 @@ void RandomHistory::change_faults() {
   }
 }
 
-// No job, or up to three that share out the hosts.
+// No job, or up to two small ones. The search for larger ones would take most of the time.
 void RandomHistory::change_jobs() {
-  request_.jobs.assign(below(4), Job{std::vector<std::vector<Guid>>(1)});
+  request_.jobs.assign(below(3), Job{std::vector<std::vector<Guid>>(1)});
   for (const Endpoint& end : plan->graph.endpoints) {
-    const unsigned job = below(request_.jobs.size() + 1);
+    const unsigned job = below(plan->graph.host_count / 6 + 2);
     if (end.is_host() && job < request_.jobs.size())
       request_.jobs[job].rails[0].push_back(plan->fabric.port(end.port).guid);
   }
@@ -90,6 +90,7 @@ void RandomHistory::advance() {
   const unsigned event = below(20);
   is_routed_anew = event < 3;
   if (event == 0) choose_options();
+  if (is_routed_anew) request_.jobs.clear();
   if (event > 3 && event < 7) change_jobs();
   if (event >= 7) change_faults();
   const Fabric fabric = present();

@@ -50,7 +50,7 @@ TEST(ScheduleProperty, EveryUpdateHasAProvedSchedule) {
         check_schedule(left_by(*history.old, plan), schedule.steps, plan);
     EXPECT_TRUE(verdict.sound());
     EXPECT_EQ(verdict.withdrawn, schedule.withdrawn);
-    if (history.is_tree && !has_several_sls(history)) {
+    if (history.is_tree) {
       EXPECT_THAT(schedule.withdrawn, IsEmpty());
     }
     Count& count = counts[fmt::format("{}, {}, {}", history.is_tree ? "trees" : "others",

@@ -17,6 +17,8 @@ std::unique_ptr<Plan> checked_plan(const Fabric& fabric, const PlanRequest& requ
   Past past;
   if (earlier != nullptr) past.baseline = earlier->baseline;
   past.previous = earlier;
+  // As in the plugin, a repair does not wait for the search.
+  past.may_search = earlier == nullptr || earlier->request.jobs != request.jobs;
   auto plan = std::make_unique<Plan>(solve(
       RoutedFabric(fabric), request, earlier != nullptr ? Method::Repair : Method::Full, past));
   const Traffic traffic{.unasked_sls = plan->layer_count == 1 ? SlSet{0xffff} : SlSet{0},
