@@ -84,7 +84,8 @@ CableLoss try_losing(LinkId id, const Plan& intact, const Metrics& before, PlanR
   Fabric fabric = intact.fabric;
   fabric.disconnect({intact.graph.switches[link.from].node, link.from_port});
   request.threads = 1;
-  const auto repaired = make_plan(fabric, request, &intact);
+  // The order of the update would take longer to find than the repair, and does not matter here.
+  const auto repaired = checked_plan(RoutedFabric(fabric), request, {intact.baseline, &intact});
   const Metrics metrics = measure_trial(*repaired, scrutiny);
   const std::vector<Island> islands = find_islands(repaired->graph);
   CableLoss loss{id, count_cut_off_pairs(islands), metrics.bandwidth, metrics.max_load,
