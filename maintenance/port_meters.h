@@ -15,8 +15,8 @@ namespace osmlash {
 
 // What the counters of a port have risen by.
 struct CounterReading {
-  Place port;
-  std::chrono::steady_clock::time_point time;
+  Place port{};
+  std::chrono::steady_clock::time_point time{};
   std::chrono::seconds counted_for{};  // less than since the last reading, if they were reset
   std::uint64_t symbol_errors = 0;
   std::uint64_t receive_errors = 0;

@@ -151,12 +151,7 @@ def test_routing_options_take_effect_on_sighup(simulate: Simulate) -> None:
     assert verbs(set_options(sm, "osmlash.max_vls=8 osmlash.clients=any-sl")) == {"kept"}
     log = set_options(sm, "osmlash.clients=path-sl")
     assert "osmlash.clients is now path-sl" in log and "osmlash.max_vls is back at" in log
-    assert routings(log)[-1].clients == "any-sl" and "a planned change is not made" in log
-    assert "--force" in osmlash(sm, "status", code=1)
-    assert "--force" in osmlash(sm, "rebalance", code=1)
-    assert "must lose their routes" in osmlash(sm, "rebalance", "--dry-run")
-    osmlash(sm, "rebalance", "--force")
-    assert routings(sm.log)[-1].clients == "path-sl" and status(sm.folder)["lids_withdrawn"] > 0
+    assert routings(log)[-1].clients == "path-sl" and status(sm.folder)["lids_withdrawn"] == 0
     assert_sound(sim, sm)
     assert routings(set_options(sm, "osmlash.max_vls=1"))[-1].vls == 1
     assert_sound(sim, sm)

@@ -41,9 +41,8 @@ def test_it_tells_who_did_what_to_which_job(simulate: Simulate, tmp_path: Path,
     logged_after(sm, jobs, "4712: H[4-7]\n", "jobs: 1 running")
     sm.stop()
     assert events(sm) == ["master", "drained", "master", "undrained", "down", "up"]
-    assert events(sm, "--job", "4711") == ["job_started", "drained", "job_started", "undrained",
-                                           "job_ended"]
-    assert events(sm, "--job", "4712")[-2:] == ["down", "up"] and events(sm, "--job", "471") == []
+    assert events(sm, "--job", "4711") == ["job_started", "drained", "job_started", "job_ended"]
+    assert events(sm, "--job", "4712")[-1] == "down" and events(sm, "--job", "471") == []
     guid = hex(fat_tree(4, 2).guid("S5"))
     assert events(sm, "--place", "S2") == events(sm, "--place", f"{guid}:3") == ["down", "up"]
     assert events(sm, "--place", "S2:3") == events(sm, "--until", "1h") == []

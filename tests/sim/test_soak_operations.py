@@ -176,9 +176,10 @@ def plug(cable: End, verb: str) -> str:
 @pytest.mark.races
 def test_soak_of_operations(simulate: Simulate, tmp_path: Path) -> None:
     cluster = Cluster(simulate, tmp_path)
-    actions = [cluster.drain, cluster.put_back, cluster.put_back, cluster.flap, cluster.cut_or_mend,
-               cluster.change_jobs, cluster.add_rack, cluster.restart, cluster.fault_while_off,
-               cluster.die, cluster.hand_over, cluster.drain]
+    actions: list[Callable[[], None]] = [
+        cluster.drain, cluster.put_back, cluster.put_back, cluster.flap, cluster.cut_or_mend,
+        cluster.change_jobs, cluster.add_rack, cluster.restart, cluster.fault_while_off,
+        cluster.die, cluster.hand_over, cluster.drain]
     for step in range(STEPS):
         if step % len(actions) == 0:
             cluster.dice.shuffle(actions)

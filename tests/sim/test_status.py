@@ -106,7 +106,8 @@ def test_the_command_trusts_no_status_that_is_old_or_damaged(simulate: Simulate,
 
 
 def test_a_master_that_does_not_sweep_is_critical(simulate: Simulate) -> None:
-    sm = simulate(ring(3)).opensm("-R", "lash", conf=["sweep_interval 1"])
+    sim = simulate(ring(3))
+    sm = sim.opensm("-R", "lash", conf=["sweep_interval 1"])
 
     def wait_for(sweeping: str) -> None:
         sm.process.wait_until(lambda: status(sm.folder)["sweeping"] == sweeping, sweeping, 60)
@@ -117,10 +118,10 @@ def test_a_master_that_does_not_sweep_is_critical(simulate: Simulate) -> None:
     sm.console("sweep on")
     wait_for("on")
 
-    # At the end of a heavy sweep OpenSM opens this file without its lock, and waits for a reader.
+    # OpenSM notes a new cable in this file, without its lock, and waits for a reader.
     trap = sm.folder / "neighbors.tmp"
     os.mkfifo(trap)
-    sm.console("resweep heavy")
+    sim.console('Link "S0"[5] "S1"[5]')
     wait_for("stuck")
     done = run("status", "--cache-dir", sm.folder)
     assert done.returncode == 2 and "stopped sweeping" in done.stdout

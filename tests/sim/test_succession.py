@@ -174,7 +174,9 @@ def test_a_switch_that_does_not_show_its_table_is_asked_again(simulate: Simulate
     sm.wait_for("osmlash: repaired")
     sm.settle()
     sim.console('Error "S5" 0')
-    assert "S5" not in {node for node, _ in used_by_hosts(assert_sound(sim, sm, lost_tables=True))}
+    hosts = [sim.lid(f"H{n}") for n in range(8)]
+    tables = Devices(sim).forwarding
+    assert {tables[f"S{leaf}"][lid] for leaf in range(4) for lid in hosts} == {1, 2, 3, 5}
     sm.hangup()
     assert assert_sound(sim, sm, lost_tables=True).devices.forwarding == first
     osmlash(sm, "status")
