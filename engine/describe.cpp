@@ -34,8 +34,9 @@ Transition summarise(const ProvedSchedule& schedule) {
   Transition transition{.changes = schedule.changes,
                         .withdrawn_lids = schedule.withdrawn.size(),
                         .breaks_old_loops = schedule.breaks_old_loops,
-                        .changes_sls = schedule.outdates_connections,
-                        .refutations = schedule.refutations};
+                        .changes_sls = schedule.outdates_connections};
+  // Beside tables that can loop, a refuted schedule is no sign of a fault in ours.
+  if (!schedule.breaks_old_loops) transition.refutations = schedule.refutations;
   for (const Step& step : schedule.steps)
     transition.steps.push_back(std::visit(StepSummary{transition}, step));
   return transition;

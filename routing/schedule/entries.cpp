@@ -2,6 +2,14 @@
 
 namespace osmlash {
 
+bool only_lacks_entries(const SwitchGraph& graph, std::span<const PortNumber> now,
+                        std::span<const PortNumber> goal) {
+  bool only = true;
+  for_each_difference(
+      now, goal, [&](SwitchId sw) { only = only && graph.link_at(sw, now[raw(sw)]) == no_link; });
+  return only;
+}
+
 void Entries::read(const DestinationLid& to, std::span<const PortNumber> column) {
   layer_of_ = layering_.pair_layers.with(to.root);
   fate_.assign(via.size(), Fate::Unknown);

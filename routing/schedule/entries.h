@@ -13,6 +13,25 @@ inline LinkId via_of(const SwitchGraph& graph, SwitchId sw, PortNumber port) {
   return out == no_link ? no_link : graph.links[out].reverse;
 }
 
+// Whether the two differ only where `now` leads to no other switch, as after most faults. Then each
+// mix of them is a part of `goal`.
+bool only_lacks_entries(const SwitchGraph& graph, std::span<const PortNumber> now,
+                        std::span<const PortNumber> goal);
+
+// Calls visit(switch) for each entry that differs. Most stretches have none.
+template <class Visit>
+void for_each_difference(std::span<const PortNumber> a, std::span<const PortNumber> b,
+                         Visit visit) {
+  constexpr std::size_t stretch = 16;
+  for (std::size_t first = 0; first < a.size(); first += stretch) {
+    const std::size_t last = std::min(first + stretch, a.size());
+    if (last - first == stretch && std::memcmp(&a[first], &b[first], stretch) == 0) continue;
+    for (const SwitchId sw : IdRange<SwitchId>(first, last)) {
+      if (a[raw(sw)] != b[raw(sw)]) visit(sw);
+    }
+  }
+}
+
 // A LID, with the switch and the port that deliver it.
 struct DestinationLid {
   Lid lid;

@@ -42,11 +42,14 @@ std::vector<DestinationLid> PartialSchedule::activate_and_move(const Layering& l
                                                                const TurnRule& rule,
                                                                const ForwardingTables& to) {
   if (!inactive_.empty()) {
-    if (move(layering, {.turns = rule, .max_batches = 1, .inactive = inactive_}, to).empty())
+    if (move(layering,
+             {.turns = rule, .max_batches = 1, .admits_goal = true, .inactive = inactive_}, to)
+            .empty())
       return {};
     activate();
   }
-  return move(layering, {.turns = rule, .makes_way = rule.journal != nullptr}, to);
+  return move(layering, {.turns = rule, .makes_way = rule.journal != nullptr, .admits_goal = true},
+              to);
 }
 
 void PartialSchedule::activate() {

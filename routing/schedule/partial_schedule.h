@@ -32,6 +32,7 @@ class PartialSchedule {
   std::vector<DestinationLid> move(const Layering& layering, const WriteRules& rules,
                                    const ForwardingTables& to);
   // The same, but the cables become active once the entries that were blank have been written.
+  // The rule admits all turns of `to`.
   std::vector<DestinationLid> activate_and_move(const Layering& layering, const TurnRule& rule,
                                                 const ForwardingTables& to);
   void activate();

@@ -25,8 +25,12 @@ bool try_known_orders(PartialSchedule& schedule, const Layering& during, const R
   };
   const bool knows_old_order =
       hints.order.size() == goal.order.size() && schedule.inactive().empty();
+  std::vector<DestinationLid> diverted = changed;
+  std::erase_if(diverted, [&](const DestinationLid& to) {
+    return only_lacks_entries(graph, schedule.now().toward(to.lid), goal.forwarding.toward(to.lid));
+  });
   const std::vector<DestinationLid> lids =
-      clashing(graph, during, schedule.now(), changed, ahead, knows_old_order ? SIZE_MAX : 1);
+      clashing(graph, during, schedule.now(), diverted, ahead, knows_old_order ? SIZE_MAX : 1);
   if (lids.empty()) return arrives(ahead);
 
   const TurnRule behind = TurnRule::ascending_in(hints.order);

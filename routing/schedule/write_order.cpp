@@ -42,9 +42,7 @@ class Mixes {
 
   void find_waiting() {
     waiting_.clear();
-    for (std::size_t sw = 0; sw < goal_.size(); ++sw) {
-      if (column_[sw] != goal_[sw]) waiting_.push_back(static_cast<SwitchId>(sw));
-    }
+    for_each_difference(column_, goal_, [&](SwitchId sw) { waiting_.push_back(sw); });
   }
 
   bool try_land(Batch writes) {
@@ -63,10 +61,12 @@ class Mixes {
   }
 
   Batch next_writes() {
-    look();
+    const bool all_fit = rules_.admits_goal && only_lacks_entries(graph_, column_, goal_);
+    if (!all_fit) look();
     Batch writes;
     std::erase_if(waiting_, [&](SwitchId sw) {
-      if (!may_move(sw) || !try_launch(sw, via_of(graph_, sw, goal_[raw(sw)]))) return false;
+      if (!all_fit && !(may_move(sw) && try_launch(sw, via_of(graph_, sw, goal_[raw(sw)]))))
+        return false;
       writes.push_back({sw, to_.lid, goal_[raw(sw)]});
       return true;
     });

@@ -15,6 +15,7 @@ struct WriteRules {
   TurnRule turns;
   std::size_t max_batches = SIZE_MAX;
   bool makes_way = false;      // switches may take any link for a while, so all must be active
+  bool admits_goal = false;    // the rule is known to admit all of the goal's turns
   bool admits_cycles = false;  // then forwarding loops must be looked for
   // If there are any, only the entries that lead nowhere or to these are written.
   std::span<const LinkId> inactive{};

@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <functional>
 #include <random>
 
@@ -12,6 +11,7 @@
 #include "engine/update.h"
 #include "fabric/io/topology.h"
 #include "tests/unit/oracle.h"
+#include "tests/unit/updates.h"
 
 namespace osmlash {
 namespace {
@@ -113,6 +113,7 @@ class RandomCase {
 void expect_sound(const Plan& plan, const PlanRequest& request) {
   // The fallback is safe too, so only this shows that the router itself was right.
   ASSERT_EQ(errors_of(plan), std::vector<std::string>{});
+  EXPECT_FALSE(plan.diagnostics.transition.breaks_old_loops);
   const OracleVerdict verdict =
       brute_force_check(plan.fabric, plan.graph, plan.tables, traffic_of(plan));
   EXPECT_TRUE(verdict.sound());
@@ -169,10 +170,6 @@ void try_case(unsigned seed) {
 }
 
 TEST(PlanProperty, EveryRoutingAndRepairSatisfiesTheOracle) {
-  const auto setting = [](const char* name, unsigned fallback) {
-    const char* value = std::getenv(name);
-    return value != nullptr ? static_cast<unsigned>(std::stoul(value)) : fallback;
-  };
   const unsigned first = setting("OSMLASH_FIRST_SEED", 0);
   const unsigned limit = first + setting("OSMLASH_FABRICS", 300);
   for (unsigned seed = first; seed < limit && !HasFailure(); ++seed) {

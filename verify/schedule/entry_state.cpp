@@ -28,7 +28,10 @@ EntryState::EntryState(const SwitchGraph& graph, const TablesInForce& in_force,
   for (const Endpoint& end : graph.endpoints) {
     for (const Lid lid : end.lids()) {
       lids_.push_back(lid);
-      of_[lid].before = of_[lid].after = in_force.tables.forwarding.toward(lid).data();
+      // Later comparisons with the goal then need no look at the entries.
+      const auto column = in_force.tables.forwarding.toward(lid);
+      of_[lid].before = of_[lid].after =
+          (are_equal(column, goal.toward(lid)) ? goal.toward(lid) : column).data();
       for (const SwitchId sw : in_force.unknown_forwarding) write_entry(lid, sw, no_port);
       compare_with_goal(lid);
     }
