@@ -42,7 +42,8 @@ class Reconfiguration {
     bool are_gone;
   };
   Clashes move_toward_goal(const EscapeTree& model, Moving moving);
-  // `tree` goes with the present tables, and with `next`. Afterwards those go with `next` too.
+  // `tree` goes with the present tables, and with `next`. Afterwards those go with `next` too. It
+  // can fail only if `tree` is a forest.
   bool try_make_room(const EscapeTree& tree, const EscapeTree& next);
 
   // A spanning tree that goes with the present tables.

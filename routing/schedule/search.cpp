@@ -1,12 +1,14 @@
 #include "routing/schedule/search.h"
 
 #include <algorithm>
+#include <random>
 
 namespace osmlash {
 namespace {
 
 // A known order is quick to use but strict. Beyond this many batches it pays to look for a better.
 constexpr std::size_t few_batches = 8;
+constexpr unsigned max_mended_trees = 16;
 constexpr unsigned max_partial_intermediates = 16;
 // The moves that have no guarantee may read this many entries and turns in all, but may always read
 // the tables a few times.
@@ -63,7 +65,8 @@ class Search {
     if (moves_.try_finish() || (moves_.clear_dead_entries() && moves_.try_finish())) return true;
     schedule_.activate();
     const PartialSchedule::Checkpoint start = schedule_.checkpoint();
-    if (try_trees() || try_greedily() || try_backward(schedule_.checkpoint())) return true;
+    if (try_trees() || try_mending_tree() || try_greedily() || try_backward(schedule_.checkpoint()))
+      return true;
     if (start.step_count < schedule_.steps.size() && try_backward(start)) return true;
     moves_.withdraw_and_finish();
     return false;
@@ -97,13 +100,41 @@ class Search {
   bool try_trees() {
     if (during().scheme.count > 1 || !goal_has_tree_) return false;
     if (try_last_intermediate(last_tree_)) return true;
-    std::optional<EscapeTree> tree = moves_.fitting_tree(old_tree_);
+    return try_trees_from(moves_.fitting_tree(old_tree_));
+  }
+
+  bool try_trees_from(std::optional<EscapeTree> tree) {
     for (std::size_t left = schedule_.graph.switches.size() + 2; tree && left > 0; --left) {
       if (try_last_intermediate(*tree)) return true;
       if (*tree == last_tree_) break;
       EscapeTree next = moves_.tree_after(*tree);
       if (!moves_.try_make_room(*tree, next)) break;
       tree = std::move(next);
+    }
+    return false;
+  }
+
+  // A fault has split the escape tree, and each cable that could mend it clashes with some routes.
+  // Those may still be able to move aside.
+  bool try_mending_tree() {
+    const SwitchGraph& graph = schedule_.graph;
+    if (during().scheme.count > 1) return false;
+    const PartialSchedule::Checkpoint start = schedule_.checkpoint();
+    const std::vector<EscapeTree> kept = during().escape_trees;
+    std::minstd_rand random(1);
+    IdVector<LinkId, int> cost(graph.links.size());
+    for (unsigned tried = 0; tried < max_mended_trees; ++tried) {
+      for (const LinkId link : cost.ids())
+        cost[link] = old_tree_.contains[link] != 0 ? 0 : static_cast<int>(random());
+      EscapeTree mended = EscapeTree::none(graph);
+      mended.reconnect(
+          graph, [&](LinkId link) { return cost[link]; }, EscapeTree::admit_any);
+      EscapeTree forest = mended;
+      std::ranges::transform(mended.contains, old_tree_.contains, forest.contains.begin(),
+                             std::ranges::min);
+      if (moves_.try_make_room(forest, mended) && try_trees_from(mended)) return true;
+      if (schedule_.steps.size() > start.step_count || during().escape_trees != kept)
+        moves_.roll_back(start, kept);
     }
     return false;
   }

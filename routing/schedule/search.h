@@ -4,8 +4,10 @@
 // 2. Any order that the old and the new tables have in common.
 // 3. An intermediate routing, on which the routes that clash with the new tables wait. A spanning
 //    tree whose turns go with both tables guarantees one.
-// 4. Further ones, which lead from a tree that goes with the old tables to the new escape tree.
-// 5. Without such a tree, as with several layers, whatever moves of single entries and LIDs fit.
+// 4. Further ones, which lead from a tree that goes with the old tables to the new escape tree. If
+//    a fault has left no such tree, the routes that clash with a mended one move first.
+// 5. Failing that, as with several layers, whatever moves of single entries and LIDs fit, from the
+//    old tables forward and from the new ones backward.
 // 6. The last resort: the LIDs that still clash lose their routes, and then get the new ones.
 //
 // docs/guarantee.md says why this ends.

@@ -4,6 +4,7 @@
 #include "routing/route.h"
 #include "routing/schedule/search.h"
 #include "routing/schedule/tree_walk.h"
+#include "tests/unit/random_history.h"
 #include "tests/unit/random_tables.h"
 #include "tests/unit/sketch.h"
 #include "tests/unit/updates.h"
@@ -78,6 +79,28 @@ TEST(Schedule, TheGapInARingMovesOneCableAtATime) {
   };
   EXPECT_EQ(next_tree(ring, without("AB"), without("CD")), without("BC"));
   EXPECT_EQ(next_tree(ring, without("BC"), without("CD")), without("CD"));
+}
+
+TEST(Schedule, RoutesMoveAsideWhereFaultsLeaveNoTreeThatSuitsThem) {
+  RandomHistory history(479, RandomHistory::Size::Small);
+  for (unsigned update = 0; update < 2; ++update) history.advance();
+  EXPECT_THAT(schedule_between(*history.old, *history.plan).withdrawn, IsEmpty());
+}
+
+TEST(Schedule, ADrainThatTakesNoRouteAwayCanBeUndone) {
+  const Fabric fabric = generate_fabric("ring:12 hosts=1");
+  const auto whole = checked_plan(fabric, {8, Clients::PathSl});
+  unsigned undone = 0;
+  for (const Link& link : whole->graph.links) {
+    if (link.from > link.to) continue;
+    PlanRequest request = whole->request;
+    request.avoided = {{whole->graph.switches[link.from].node, link.from_port}};
+    const auto drained = checked_plan(fabric, request, whole.get());
+    if (!schedule_between(*whole, *drained).withdrawn.empty()) continue;
+    EXPECT_THAT(schedule_between(*drained, *whole).withdrawn, IsEmpty());
+    ++undone;
+  }
+  EXPECT_GT(undone, 0U);
 }
 
 TEST(Schedule, NothingIsSentIfNothingChanges) {
