@@ -77,6 +77,7 @@ Actions Controller::handle(const SweepEnded& end) {
     return {};
   }
   if (has_failed_ || !subnet_) return {};
+  if (end.is_active) note_active_ports(end.is_active);  // a dry run starts from these
   mark_drains_in_use(*subnet_, record_, maintenance_.drains());
   store_if_changed();
   if (!lacking_.devices().empty()) wish(Actions::Wish::HeavySweepWhenDue);

@@ -90,6 +90,7 @@ class Controller {
   void make_plan();
   void log_plan(const Plan* before);
   void note_failures(std::span<const Packet> packets);
+  void note_active_ports(const IsActive& is_active);
   void note_activation(const IsActive& is_active);
   bool start_work();
   void finish_step();

@@ -257,8 +257,7 @@ void Controller::note_failures(std::span<const Packet> packets) {
   }
 }
 
-// A cable that stays inactive is avoided, unless it is the only way.
-void Controller::note_activation(const IsActive& is_active) {
+void Controller::note_active_ports(const IsActive& is_active) {
   Subnet subnet = *subnet_;
   const Fabric& fabric = subnet.seen.fabric;
   for (const NodeId id : fabric.nodes.ids()) {
@@ -268,14 +267,19 @@ void Controller::note_activation(const IsActive& is_active) {
       facts.passes_data = facts.passes_data || facts.is_active;
     }
   }
-  const SwitchGraph& graph = subnet.seen.graph;
+  subnet_ = std::make_shared<const Subnet>(std::move(subnet));
+}
+
+// A cable that stays inactive is avoided, unless it is the only way.
+void Controller::note_activation(const IsActive& is_active) {
+  note_active_ports(is_active);
+  const SwitchGraph& graph = subnet_->seen.graph;
   for (const Link& link : graph.links) {
     const Switch& sw = graph.switches[link.from];
-    if (subnet.devices[sw.node].ports[link.from_port].is_active) continue;
+    if (subnet_->devices[sw.node].ports[link.from_port].is_active) continue;
     if (stuck_.insert({sw.guid, link.from_port}).second)
       update_.verdict = std::max(update_.verdict, Verdict::RouteAround);
   }
-  subnet_ = std::make_shared<const Subnet>(std::move(subnet));
 }
 
 // False if the step has none left.

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from command import run
 from devices import FIRST_MULTICAST_LID, Devices
+from operate import osmlash, used_by_hosts
 from oracle import assert_sound, routings
 from packets import Attribute
 from replay import Replay
@@ -13,6 +15,7 @@ from simulator import Simulate
 from strict import STRICT, Fault, Write, set_faults, sweep, writes
 from test_drain import join_all
 from test_release_files import V1
+from test_status import samples
 from topology import ring, torus
 
 
@@ -101,3 +104,31 @@ def test_a_path_sl_routing_of_1_0_0_moves_to_any_sl_under_live_connections(
     sm = sim.opensm("-R", "lash", folder=tmp_path, preload=[STRICT])
     assert routings(sm.log)[-1].clients == "any-sl" and not sm.lines("osmlash: warning:")
     assert replay.moved(sm, assert_sound(sim, sm).devices, old_sls) > 0
+
+
+def test_a_planned_change_takes_the_last_resort_only_by_force(simulate: Simulate) -> None:
+    topology = ring(12)
+    sim = simulate(topology)
+    sm = sim.opensm("-R", "lash", options="osmlash.clients=path-sl", preload=[STRICT])
+    before = Devices(sim)
+    sls = before.path_sls
+    replay = Replay(topology)
+    replay.skip(sm)
+    cable = next(f"{switch}:1" for switch in topology.switches if "lose their routes" in run(
+        "drain", f"{switch}:1", "--dry-run", "--cache-dir", sm.folder).stdout)
+    assert "--force" in osmlash(sm, "drain", cable, code=1)
+    # Nor does a line in the file take it.
+    (sm.folder / "osmlash-drain").write_text(cable + "\n")
+    assert "a planned change is not made" in sm.hangup()
+    assert "--force" in run("status", "--cache-dir", sm.folder).stdout
+    assert writes(sm) == [] and samples(sm.folder)["lids_withdrawn_total"] == 0
+
+    assert "safe to pull" in osmlash(sm, "drain", cable, "--force")
+    traffic = assert_sound(sim, sm)
+    replay.moved(sm, traffic.devices, sls)
+    assert (cable[:-2], 1) not in used_by_hosts(traffic)
+    metrics = samples(sm.folder)
+    assert 0 < metrics["lids_withdrawn_total"] < len(before.lids)
+    assert metrics["withdrawn_seconds_total"] > 0
+    assert sm.lines(f"{metrics['lids_withdrawn_total']:.0f} LIDs were without a route for up to")
+    assert "--force" not in run("status", "--cache-dir", sm.folder).stdout
