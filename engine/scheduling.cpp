@@ -15,6 +15,8 @@
 namespace osmlash {
 namespace {
 
+constexpr std::size_t max_entries_for_tree_detour = 5000;
+
 bool forwards_through(const SwitchGraph& graph, const ForwardingTables& tables, SwitchId sw) {
   for (const Lid lid : IdRange<Lid>(0, graph.lid_limit)) {
     if (graph.link_at(sw, tables.at(sw, lid)) == no_link) continue;
@@ -101,7 +103,9 @@ class Scheduler {
   }
   // With several layers, one layer's escape tree may be within reach where another's is not.
   unsigned count_other_trees() const {
-    if (suits_planned_lanes()) return 0;
+    // Where the SLs stay, no tree is needed, and a fault's repair should not wait long for one.
+    const bool is_small = graph_.switches.size() * graph_.lid_limit <= max_entries_for_tree_detour;
+    if (!is_small && suits_planned_lanes()) return 0;
     const unsigned layers =
         std::max(plan_.layer_count, last_ != nullptr ? last_->routing.layering.scheme.count : 1);
     return layers > 1 ? layers : 0;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/update.h"
 #include "fabric/generate/generate.h"
 
 namespace osmlash {
@@ -104,7 +105,12 @@ void RandomHistory::advance() {
       request_.avoided = {end};
   }
   old = std::move(plan);
-  plan = checked_plan(fabric, request_, is_routed_anew ? nullptr : old.get());
+  if (!is_routed_anew) {
+    plan = checked_plan(fabric, request_, old.get());
+    return;
+  }
+  const auto in_force = [&](const Plan& next) { return left_by(*old, next); };
+  plan = scheduled_plan(RoutedFabric(fabric), request_, {.previous = old.get()}, in_force).plan;
 }
 
 }  // namespace osmlash
