@@ -107,9 +107,9 @@ def test_a_path_sl_routing_of_1_0_0_moves_to_any_sl_under_live_connections(
 
 
 def test_a_planned_change_takes_the_last_resort_only_by_force(simulate: Simulate) -> None:
-    topology = ring(18)
+    topology = ring(20)
     sim = simulate(topology)
-    sm = sim.opensm("-R", "lash", options="osmlash.clients=path-sl osmlash.max_vls=2",
+    sm = sim.opensm("-R", "lash", options="osmlash.clients=path-sl osmlash.max_vls=3",
                     preload=[STRICT])
     before = Devices(sim)
     sls = before.path_sls
