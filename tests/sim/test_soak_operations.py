@@ -51,9 +51,11 @@ class Cluster:
         assert not used & set(self.out)
         now = status(self.sm.folder)
         assert not now["refusal"] and now["lids_withdrawn"] == 0
+        # A switch stands for its cables if they are all idle.
+        excused = {*self.out, *((SPINES[port - 3], 0) for _, port in self.out if port)}
         for part in (*now["found_idle"], *now["held"], *now["drains"], *now["down"]):
-            ends = {(end["name"], port) for end in part["ends"] for port in (end["port"], 0)}
-            assert ends & set(self.out), part
+            ends = {(end["name"], end["port"]) for end in part["ends"]}
+            assert ends & excused or {(name, 0) for name, _ in ends} & set(self.out), part
 
     def _pick(self, state: str | None) -> End | None:
         cables = [(f"S{leaf}", port) for leaf in range(self.leaves) for port in (4, 5)]

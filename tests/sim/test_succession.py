@@ -176,7 +176,7 @@ def test_a_switch_that_does_not_show_its_table_is_asked_again(simulate: Simulate
     sim.console('Error "S5" 0')
     hosts = [sim.lid(f"H{n}") for n in range(8)]
     tables = Devices(sim).forwarding
-    assert {tables[f"S{leaf}"][lid] for leaf in range(4) for lid in hosts} == {1, 2, 3, 5}
+    assert {tables[f"S{leaf}", lid] for leaf in range(4) for lid in hosts} == {1, 2, 3, 5}
     sm.hangup()
     assert assert_sound(sim, sm, lost_tables=True).devices.forwarding == first
     osmlash(sm, "status")
