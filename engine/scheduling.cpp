@@ -15,7 +15,10 @@
 namespace osmlash {
 namespace {
 
-constexpr std::size_t max_entries_for_tree_detour = 5000;
+// Where the SLs stay, only small fabrics try the way over a tree. It takes long to find, and
+// broken routes wait for it.
+constexpr std::size_t max_entries_over_tree = 20'000;
+constexpr std::size_t max_entries_after_fault = 5'000;
 
 bool forwards_through(const SwitchGraph& graph, const ForwardingTables& tables, SwitchId sw) {
   for (const Lid lid : IdRange<Lid>(0, graph.lid_limit)) {
@@ -103,9 +106,9 @@ class Scheduler {
   }
   // With several layers, one layer's escape tree may be within reach where another's is not.
   unsigned count_other_trees() const {
-    // Where the SLs stay, no tree is needed, and a fault's repair should not wait long for one.
-    const bool is_small = graph_.switches.size() * graph_.lid_limit <= max_entries_for_tree_detour;
-    if (!is_small && suits_planned_lanes()) return 0;
+    const bool lost_cables = last_ == nullptr || last_->graph.links.size() > graph_.links.size();
+    const std::size_t limit = lost_cables ? max_entries_after_fault : max_entries_over_tree;
+    if (graph_.switches.size() * graph_.lid_limit > limit && suits_planned_lanes()) return 0;
     const unsigned layers =
         std::max(plan_.layer_count, last_ != nullptr ? last_->routing.layering.scheme.count : 1);
     return layers > 1 ? layers : 0;
