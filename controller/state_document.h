@@ -1,4 +1,4 @@
-// All that a master stores of its subnet. docs/files.md has the format.
+// All that a master stores of its subnet. docs/stored-files.md has the format.
 #pragma once
 
 #include "engine/baseline.h"

@@ -21,9 +21,10 @@ struct Observations {
   struct IdleCable {
     enum class Why : std::uint8_t { Drained, Held, Down };
     Why why{};
-    PortRef end;                   // either; each cable once
-    std::optional<PortRef> far{};  // of one that is down, if that switch is still there
-    std::string far_name{};        // and if it is not
+    PortRef end;                    // either; each cable once
+    std::optional<PortRef> far{};   // of one that is down, if that switch is still there
+    std::string far_name{};         // and if it is not
+    std::optional<NodeId> whole{};  // the switch, if it is out of use as a whole
   };
   struct WaitingPort {
     PortRef port;

@@ -70,7 +70,8 @@ Shortfalls::Shortfalls(const Scene& scene, const SwitchGraph& hosts_mended)
     } else if (joins_switches(usable, cable.end)) {
       usable.disconnect(cable.end);
       all_.push_back({cable.why == Why::Held ? CauseKind::HeldCable : CauseKind::Drain, cable.end,
-                      scene.cable_at(cable.end), 1.0 * intact.port(cable.end).mbps});
+                      cable.whole ? scene.labels.of(*cable.whole) : scene.cable_at(cable.end),
+                      1.0 * intact.port(cable.end).mbps});
     }
   }
   for (const SlowCable& cable : slow) {

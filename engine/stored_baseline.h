@@ -1,5 +1,5 @@
 // The baseline as a file, from which a restarted subnet manager makes the same tables as before.
-// docs/files.md has the format.
+// docs/stored-files.md has the format.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>

@@ -44,6 +44,11 @@ double loss_of(double before, double after) { return before > 0 ? 1 - after / be
 
 }  // namespace
 
+ForwardingTables with_searched_jobs(const Plan& plan) {
+  if (plan.request.jobs.empty() || !plan.baseline) return plan.tables.forwarding.shared();
+  return search_job_routes(plan, plan.request.jobs).forwarding;
+}
+
 DrainCost cost_of_drain(const Plan& now, const Plan& after) {
   DrainCost cost{{"", all_to_all_ceilings(now, now.request.avoided, {}).front(),
                   all_to_all_ceilings(now, after.request.avoided, {}).front()},
@@ -51,10 +56,9 @@ DrainCost cost_of_drain(const Plan& now, const Plan& after) {
   if (cost.fabric.after < cost.fabric.now)
     cost.fabric.loss = loss_of(all_to_all_ceilings(now, {}, {}).front(), cost.fabric.after);
   const std::vector<Job>& jobs = after.request.jobs;
-  if (jobs.empty() || !after.baseline) return cost;
+  if (jobs.empty()) return cost;
   const std::vector<double> before = slowest_shares(now, now.tables.forwarding, jobs);
-  const std::vector<double> drained =
-      slowest_shares(after, search_job_routes(after, jobs).forwarding, jobs);
+  const std::vector<double> drained = slowest_shares(after, with_searched_jobs(after), jobs);
   const std::vector<double> whole = all_to_all_ceilings(now, {}, jobs);
   const std::vector<double> left = all_to_all_ceilings(now, after.request.avoided, jobs);
   for (std::size_t job = 0; job < jobs.size(); ++job) {

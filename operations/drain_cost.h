@@ -18,7 +18,10 @@ struct DrainCost {
   std::vector<Slowdown> jobs;  // those that lose something, the worst first
 };
 
-// Both plans are of one fabric. The jobs' routes are searched for anew, as they will be.
+// The tables that a plan leads to, once the jobs' routes have been searched for anew.
+ForwardingTables with_searched_jobs(const Plan& plan);
+
+// Both plans are of one fabric.
 DrainCost cost_of_drain(const Plan& now, const Plan& after);
 
 }  // namespace osmlash

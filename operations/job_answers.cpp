@@ -43,9 +43,20 @@ Observations observations_of(const Maintenance& maintenance, const Plan& plan) {
     if (const auto port = known ? inventory.in_sight(*known) : std::nullopt)
       seen.waiting.push_back({*port, ticks});
   }
+  std::set<Guid> whole;
+  for (const Drain& drain : condition.drains) {
+    if (drain.part && !drain.is_faulty() && !drain.part->is_cable())
+      whole.insert(drain.part->near.place.node);
+  }
+  for (const Hold& hold : condition.holds) {
+    if (!hold.is_needed && !hold.part.is_cable()) whole.insert(hold.part.near.place.node);
+  }
   for (const PortRef end : plan.request.avoided) {
     const bool is_drain = is_drained(condition, part_at(plan.fabric, end));
     seen.idle.push_back({is_drain ? IdleCable::Why::Drained : IdleCable::Why::Held, end});
+    for (const NodeId node : {end.node, plan.fabric.port(end).peer.value_or(end).node}) {
+      if (whole.contains(plan.fabric.nodes[node].guid)) seen.idle.back().whole = node;
+    }
   }
   add_cables_down(maintenance, seen.idle);
   return seen;

@@ -9,14 +9,19 @@
 namespace osmlash {
 namespace {
 
-OrderedJson figures_of(const Plan& plan) {
+OrderedJson figures_of(const Plan& plan, const ForwardingTables& with_jobs) {
   const Metrics metrics = measure(plan.graph, plan.tables, thread_count(plan.request));
-  return {{"clients", name_of(plan.protects())},
-          {"vls", plan.vl_count},
-          {"sls", plan.layer_count},
-          {"stretch", metrics.stretch},
-          {"bandwidth", metrics.bandwidth},
-          {"busiest_link_pairs", metrics.max_load}};
+  OrderedJson figures{{"clients", name_of(plan.protects())},
+                      {"vls", plan.vl_count},
+                      {"sls", plan.layer_count},
+                      {"stretch", metrics.stretch},
+                      {"bandwidth", metrics.bandwidth},
+                      {"busiest_link_pairs", metrics.max_load}};
+  const Demand demand = demand_of(plan.fabric, plan.graph, plan.request.jobs);
+  const Completions all =
+      measure_completion(plan.graph, with_jobs, demand, {.threads = thread_count(plan.request)});
+  for (const Completion& one : all.overall.patterns) figures[name_of(one.pattern)] = one.share;
+  return figures;
 }
 
 OrderedJson schedule_of(const Plan& plan) {
@@ -54,8 +59,8 @@ OrderedJson rehearse_rebalance(Controller trial) {
   const std::shared_ptr<const Plan> now = trial.situation().plan;
   const std::shared_ptr<const Plan> after = trial.rehearse(true);
   OrderedJson findings = schedule_of(*after);
-  findings["now"] = figures_of(*now);
-  findings["after"] = figures_of(*after);
+  findings["now"] = figures_of(*now, now->tables.forwarding);
+  findings["after"] = figures_of(*after, with_searched_jobs(*after));
   return findings;
 }
 

@@ -128,12 +128,16 @@ void print_preview(const Message& preview) {
              moved, 100 * static_cast<double>(moved) / entries,
              preview.at("changes_sls").get<bool>() ? "SLs, so do it between jobs" : "no SL", "",
              "Now", "After");
-  for (const auto& [field, label] : {std::pair("bandwidth", "Share of a link, random pairs"),
+  for (const auto& [field, label] : {std::pair("flood", "Speed of all-to-all, flooded"),
+                                     {"pairwise", "Speed of all-to-all, pairwise"},
+                                     {"ring", "Speed of rings"},
+                                     {"bandwidth", "Share of a link, random pairs"},
                                      {"busiest_link_pairs", "Pairs on the busiest link"},
                                      {"stretch", "Path length over the shortest"},
                                      {"clients", "Protects"},
                                      {"vls", "VLs"},
                                      {"sls", "SLs"}}) {
+    if (!preview.at("now").contains(field)) continue;
     fmt::print("  {:32}", label);
     for (const char* column : {"now", "after"}) {
       const Message& value = preview.at(column).at(field);

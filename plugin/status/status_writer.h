@@ -1,4 +1,4 @@
-// Tells operators and their monitoring how the subnet stands. docs/files.md lists the fields.
+// Tells operators and their monitoring how the subnet stands. docs/monitoring.md lists the fields.
 #pragma once
 
 #include <functional>

@@ -1,5 +1,6 @@
 """`osmlash job` names each planted cause for the jobs that it slows, and for no other."""
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -137,6 +138,7 @@ def test_a_drain_shows_its_cost_and_needs_force_beyond_half(start: Start) -> Non
     assert "the fabric would lose 7" in refusal and "job 4711 would lose" in refusal
     assert len(status(sm.folder)["drains"]) == 2
     assert "safe to pull" in osmlash(sm, "drain", "S8", "--force")
+    assert re.match("Job 4711 loses .*: S[6-8] is drained", osmlash(sm, "job", "4711", code=1))
 
 
 def test_without_a_jobs_file_it_says_how_to_get_one(simulate: Simulate) -> None:
