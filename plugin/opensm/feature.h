@@ -8,17 +8,11 @@
 #include <utility>
 
 #include "base/options.h"
+#include "operations/partitions_status.h"
 #include "plugin/opensm/instance.h"
 #include "plugin/opensm/opensm.h"
 
 namespace osmlash {
-
-// What the partitions guard found at the last heavy sweep.
-struct PartitionsStatus {
-  std::vector<std::string> errors;
-  std::vector<std::string> warnings;
-  bool fell_back = false;  // the operator's file is not what is in force
-};
 
 // What every feature is given. It outlives them all.
 struct Daemon {

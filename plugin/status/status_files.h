@@ -6,7 +6,8 @@
 #include <utility>
 
 #include "base/ticker.h"
-#include "plugin/status/status_format.h"
+#include "operations/status_format.h"
+#include "plugin/opensm/feature.h"
 #include "plugin/status/sweep_watch.h"
 
 namespace osmlash {

@@ -1,4 +1,4 @@
-#include "plugin/status/status_format.h"
+#include "operations/status_format.h"
 
 #include <fmt/core.h>
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "plugin/status/status_format.h"
+#include "operations/status_format.h"
 
 namespace osmlash {
 namespace {

@@ -3,8 +3,9 @@
 #include <cstdint>
 #include <string>
 
+#include "base/options.h"
+#include "operations/partitions_status.h"
 #include "operations/survey.h"
-#include "plugin/opensm/feature.h"
 
 namespace osmlash {
 
