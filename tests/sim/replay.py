@@ -109,7 +109,7 @@ class Replay:
                 batches[-1].append(one)
         return batches
 
-    def skip(self, manager: OpenSm, _: Devices | None = None) -> None:
+    def skip(self, manager: OpenSm) -> None:
         for batch in self._batches(take_sets(manager)):
             for write in batch:
                 self._tables |= self._entries_of(write)

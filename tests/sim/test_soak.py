@@ -130,7 +130,7 @@ def test_soak(simulate: Simulate, clients: str, qos: str) -> None:
     lids = [sim.lid(node) for node in topology.nodes]
     memory: list[int] = []
     replay = Replay(topology)
-    replay.skip(sm, Devices(sim))
+    replay.skip(sm)
     routes_when = {faults.state: routes(Devices(sim))}
 
     with ThreadPoolExecutor(1) as pool:
@@ -161,7 +161,7 @@ def test_soak(simulate: Simulate, clients: str, qos: str) -> None:
             is_covered = step % 3 != 1 and not lossy
             if clients == "any-sl" and is_covered:
                 replay.moved(sm, devices)
-            replay.skip(sm, devices)
+            replay.skip(sm)
             assert status(sm.folder)["devices_without_tables"] == []
             memory.append(sm.process.resident_kib())
 

@@ -41,7 +41,7 @@ class Cluster:
         self.sm.restart()  # which ends the boot
         self.out: dict[End, str] = {}  # "drained", "held" or "cut"; port 0 is a whole switch
         self.replay = Replay(self.topology)
-        self.replay.skip(self.sm, Devices(self.sim))
+        self.replay.skip(self.sm)
 
     def check(self) -> None:
         traffic = assert_sound(self.sim, self.sm)
