@@ -65,8 +65,11 @@ class Search {
     if (moves_.try_finish() || (moves_.clear_dead_entries() && moves_.try_finish())) return true;
     schedule_.activate();
     const PartialSchedule::Checkpoint start = schedule_.checkpoint();
-    if (try_trees() || try_mending_tree() || try_greedily() || try_backward(schedule_.checkpoint()))
-      return true;
+    const std::vector<EscapeTree> kept = during().escape_trees;
+    if (try_trees() || try_greedily() || try_mending_tree(start, kept)) return true;
+    schedule_.steps = std::move(best_.steps);
+    moves_.roll_back(best_.point, std::move(best_.multicast));
+    if (try_backward(best_.point)) return true;
     if (start.step_count < schedule_.steps.size() && try_backward(start)) return true;
     moves_.withdraw_and_finish();
     return false;
@@ -115,15 +118,16 @@ class Search {
   }
 
   // A fault has split the escape tree, and each cable that could mend it clashes with some routes.
-  // Those may still be able to move aside.
-  bool try_mending_tree() {
+  // Those may still be able to move aside, though that takes many batches.
+  bool try_mending_tree(const PartialSchedule::Checkpoint& start,
+                        const std::vector<EscapeTree>& kept) {
     const SwitchGraph& graph = schedule_.graph;
     if (during().scheme.count > 1) return false;
-    const PartialSchedule::Checkpoint start = schedule_.checkpoint();
-    const std::vector<EscapeTree> kept = during().escape_trees;
     std::minstd_rand random(1);
     IdVector<LinkId, int> cost(graph.links.size());
     for (unsigned tried = 0; tried < max_mended_trees; ++tried) {
+      if (schedule_.steps.size() > start.step_count || during().escape_trees != kept)
+        moves_.roll_back(start, kept);
       for (const LinkId link : cost.ids())
         cost[link] = old_tree_.contains[link] != 0 ? 0 : static_cast<int>(random());
       EscapeTree mended = EscapeTree::none(graph);
@@ -133,15 +137,12 @@ class Search {
       std::ranges::transform(mended.contains, old_tree_.contains, forest.contains.begin(),
                              std::ranges::min);
       if (moves_.try_make_room(forest, mended) && try_trees_from(mended)) return true;
-      if (schedule_.steps.size() > start.step_count || during().escape_trees != kept)
-        moves_.roll_back(start, kept);
     }
     return false;
   }
 
   // Where a way ends depends much on how it starts, so there are several starts. The later ones
-  // have more room, because multicast leaves all cables. If none arrives, it ends where fewest LIDs
-  // clash.
+  // have more room, because multicast leaves all cables. It remembers where fewest LIDs clash.
   bool try_greedily() {
     const SwitchGraph& graph = schedule_.graph;
     const std::size_t size = graph.switches.size() * graph.lid_limit + 16 * graph.links.size() + 1;
@@ -157,8 +158,6 @@ class Search {
         if ((single_moves_first && try_single_moves()) || try_partial_intermediates()) return true;
       }
     }
-    schedule_.steps = std::move(best_.steps);
-    moves_.roll_back(best_.point, std::move(best_.multicast));
     return false;
   }
 

@@ -4,10 +4,10 @@
 // 2. Any order that the old and the new tables have in common.
 // 3. An intermediate routing, on which the routes that clash with the new tables wait. A spanning
 //    tree whose turns go with both tables guarantees one.
-// 4. Further ones, which lead from a tree that goes with the old tables to the new escape tree. If
-//    a fault has left no such tree, the routes that clash with a mended one move first.
+// 4. Further ones, which lead from a tree that goes with the old tables to the new escape tree.
 // 5. Failing that, as with several layers, whatever moves of single entries and LIDs fit, from the
-//    old tables forward and from the new ones backward.
+//    old tables forward and from the new ones backward. If a fault has left no tree that goes with
+//    the old tables, the routes that clash with a mended one move aside.
 // 6. The last resort: the LIDs that still clash lose their routes, and then get the new ones.
 //
 // docs/guarantee.md says why this ends.
