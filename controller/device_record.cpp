@@ -231,8 +231,8 @@ std::vector<Packet> DeviceRecord::probes(const Subnet& subnet) const {
   for (const Switch& sw : graph.switches) {
     if (lanes_ != Lanes::Unprobed || reads.size() == 2 * probed_switches) break;
     std::vector<PortNumber> ports = ports_with_tables(subnet.seen.fabric.nodes[sw.node]);
-    std::ranges::stable_partition(ports,
-                                  [&](PortNumber port) { return sw.link_at[port] != no_link; });
+    std::stable_partition(ports.begin(), ports.end(),
+                          [&](PortNumber port) { return sw.link_at[port] != no_link; });
     std::erase(ports, PortNumber{0});
     if (ports.size() < 2 || !subnet.devices[sw.node].ports.front().maps_sls) continue;
     for (const PortNumber in : {PortNumber{0}, ports[1]})

@@ -160,7 +160,8 @@ std::vector<PortRef> Inventory::down() const {
     return peer ? is_there(at.node) && is_there(peer->node) && cable_at(at) == at
                 : known_->nodes[at.node].is_switch();
   });
-  std::ranges::stable_partition(parts, [](PortRef at) { return at.port == PortNumber{0}; });
+  std::stable_partition(parts.begin(), parts.end(),
+                        [](PortRef at) { return at.port == PortNumber{0}; });
   return parts;
 }
 
