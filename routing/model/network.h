@@ -57,6 +57,7 @@ struct Network {
         distances(routed, threads_for(routed.switches.size())),
         turns(routed) {}
 
+  bool is_large() const { return graph.switches.size() > tuning::most_switches_for_all_passes; }
   // For this many columns of the forwarding tables.
   unsigned threads_for(std::size_t columns) const {
     return threads_worth(columns * graph.switches.size(), threads);

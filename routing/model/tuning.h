@@ -28,6 +28,10 @@ inline constexpr int min_trees_per_dag = 3;
 inline constexpr double few_refusals = 0.002;
 // Free routes that start from fitting ones clash less, so each round leaves out fewer turns.
 inline constexpr int reseeding_rounds = 3;
+// Time grows with the square of the switches. Above this many, free routes are balanced once and
+// never reseeded, and a switch's first LID keeps the switch's tree. That takes a third of the time,
+// and paths get about 1% longer.
+inline constexpr std::size_t most_switches_for_all_passes = 1500;
 
 // A switch with up to this share of a usual leaf's hosts may be a spine with storage on it.
 inline constexpr double min_leaf_fill = 0.25;
@@ -51,6 +55,10 @@ inline constexpr unsigned max_orphan_passes = 16;
 // In pairs of hosts per link: about twice the mean load. With ten cables down, one more then moves
 // half as many entries as without it, and bandwidth is 0.1% lower.
 inline constexpr float repair_jitter = 5;
+// The jitter hides small errors in the loads. So beyond this many routes from a switch to a host,
+// they are counted from a sample of the senders, down to one in so many.
+inline constexpr std::size_t surveyed_routes = 200'000;
+inline constexpr std::size_t max_sender_sampling = 6;
 // So few orphans can all move for less than it costs to root the escape tree.
 inline constexpr std::size_t few_orphans = 4;
 

@@ -19,8 +19,8 @@ Layers fit_single_layer(Paths& paths, LayerScheme scheme, const EscapeTree* esca
   const double refused = seed_layer(paths, layers);
   balance_in_layers(paths, layers, focus, LastResort::EscapeTree);
   if (refused <= tuning::few_refusals) return layers;
-  for (int round = 0;
-       paths.granularity == Granularity::PerSwitch && round < tuning::reseeding_rounds; ++round) {
+  const bool reseeds = paths.granularity == Granularity::PerSwitch && !paths.network->is_large();
+  for (int round = 0; reseeds && round < tuning::reseeding_rounds; ++round) {
     balance(paths, focus);
     layers = Layers::empty(paths, scheme, escape_tree);
     seed_layer(paths, layers);
@@ -62,8 +62,14 @@ Layers fit_into_layers(Paths& paths, unsigned vls, Clients clients, const Escape
   if (paths.granularity == Granularity::PerLid) return layers;
   drop_unused_dependencies(paths, layers);
   paths.change_granularity(Granularity::PerLid);
+  std::vector<Destination> spread = paths.destinations;
+  if (selected == Granularity::PerSwitch && paths.network->is_large()) {
+    std::erase_if(spread, [&](const Destination& to) {
+      return to.lid == first_host_lid(paths.network->graph, to.root);
+    });
+  }
   for (int pass = 0; pass < (selected == Granularity::PerLid ? 3 : 1); ++pass) {
-    balance_in_layers(paths, layers, focus_for(selected), LastResort::PresentRoute);
+    balance_in_layers(paths, layers, spread, focus_for(selected), LastResort::PresentRoute);
   }
   return layers;
 }

@@ -21,13 +21,16 @@ std::span<LayeredTree::Candidate> LayeredTree::candidates(SwitchId sw, unsigned 
                                                           unsigned max_depth) {
   candidates_.clear();
   for (const LinkId out : graph_->links_from(sw)) {
-    const Link& link = graph_->links[out];
-    const unsigned depth = front_.depth(link.to);
-    if (depth >= min_depth && depth <= max_depth)
-      candidates_.push_back(front_.candidate_over(link.reverse));
+    const unsigned depth = front_.depth(front_.target_of(out));
+    if (depth - min_depth <= max_depth - min_depth)
+      candidates_.push_back(front_.candidate_over(graph_->links[out].reverse));
   }
-  std::ranges::sort(candidates_, {},
-                    [&](Candidate one) { return std::pair(front_.depth_of(one), one); });
+  if (min_depth == max_depth) {
+    std::ranges::sort(candidates_);
+  } else {
+    std::ranges::sort(candidates_, {},
+                      [&](Candidate one) { return std::pair(front_.depth_of(one), one); });
+  }
   return candidates_;
 }
 

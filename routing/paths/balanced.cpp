@@ -51,7 +51,8 @@ void balance(Paths& paths, float focus) {
 
 Paths select_balanced_paths(const Network& network) {
   if (Paths paths = lowest_port_first(network); hosts_sit_on_through_routes(paths)) {
-    for (int pass = 0; pass < 2; ++pass) balance(paths, tuning::no_focus);
+    balance(paths, tuning::no_focus);
+    if (!network.is_large()) balance(paths, tuning::no_focus);
     return paths;
   }
   Paths paths(network, Granularity::PerLid);

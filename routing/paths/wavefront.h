@@ -64,6 +64,7 @@ class Wavefront {
   std::uint16_t depth(SwitchId sw) const { return depth_[sw]; }
   unsigned depth_of(Candidate one) const { return depth_[from_[link_of(one)]]; }
   SwitchId source_of(LinkId link) const { return from_[link]; }
+  SwitchId target_of(LinkId link) const { return to_[link]; }
   const SinkTree& tree() const { return tree_; }
 
  private:
