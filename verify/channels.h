@@ -28,6 +28,7 @@ class Channels {
   // The VLs that packets on `held` may want next. None if no packet can want `held` in turn, as
   // with an entry VL, since such a channel is on no cycle.
   VlSet wanted_after(Vl held) const { return wanted_after_[raw(held)]; }
+  const std::array<VlSet, 16>& all_wanted() const { return wanted_after_; }
 
  private:
   std::size_t row_count_;

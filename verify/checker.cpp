@@ -99,15 +99,53 @@ Verdict judge(const Subnet& subnet, std::span<const MulticastTree> multicast,
   Verdict verdict = run_traffic(subnet, multicast, destinations, threads, dependencies);
   verdict.loop = find_credit_loop(dependencies, proved);
   if (verdict.sound()) {
-    verdict.proof =
-        std::make_shared<const Proof>(Proof{subnet.lanes.traffic, std::move(dependencies).bits()});
+    verdict.proof = std::make_shared<const Proof>(
+        Proof{subnet.lanes.traffic, std::move(dependencies).bits(), subnet.channels.all_wanted()});
   }
   return verdict;
 }
 
-bool differ_only_in_entries(const RoutedFabric& a, const RoutedFabric& b) {
-  return a.has_fabric_of(b) && a.tables.sl2vl == b.tables.sl2vl &&
-         a.tables.path_sls == b.tables.path_sls && a.tables.multicast == b.tables.multicast;
+// Cables between switches may be gone, and nothing else differs.
+bool is_same_or_cut(const Fabric& now, const Fabric& before) {
+  return std::ranges::equal(now.nodes, before.nodes, [&](const Node& node, const Node& old) {
+    if (node.kind != old.kind || node.guid != old.guid || node.ports.size() != old.ports.size())
+      return false;
+    for (const PortNumber number : node.ports.ids()) {
+      const Port& was = old.ports[number];
+      const bool may_be_cut = node.is_switch() && number != PortNumber{0} &&
+                              (!was.peer || before.nodes[was.peer->node].is_switch());
+      if (node.ports[number] != was && (node.ports[number].peer || !may_be_cut)) return false;
+    }
+    return true;
+  });
+}
+
+// Follows only the LIDs and trees that have changed, or that took a cable that is gone.
+std::optional<Verdict> judge_changes(const RoutedFabric& routed, const RoutedFabric& earlier,
+                                     const Proof& proof, unsigned threads) {
+  const Tables& tables = routed.tables;
+  if (!is_same_or_cut(routed.fabric, earlier.fabric) || tables.sl2vl != earlier.tables.sl2vl ||
+      tables.path_sls != earlier.tables.path_sls)
+    return std::nullopt;
+  const Subnet subnet(routed.fabric, routed.graph, tables, proof.traffic);
+  if (subnet.channels.all_wanted() != proof.wanted_after ||
+      link_words(routed.graph) != link_words(earlier.graph))
+    return std::nullopt;
+  std::vector<Link> gone;
+  std::ranges::copy_if(earlier.graph.links, std::back_inserter(gone), [&](const Link& link) {
+    return routed.graph.link_at(link.from, link.from_port) == no_link;
+  });
+  std::vector<Destination> changed;
+  std::ranges::copy_if(subnet.destinations, std::back_inserter(changed), [&](Destination to) {
+    return !tables.forwarding.agrees_on(to.lid, earlier.tables.forwarding) ||
+           std::ranges::any_of(gone, [&](const Link& link) {
+             return tables.forwarding.at(link.from, to.lid) == link.from_port;
+           });
+  });
+  const bool same_trees = gone.empty() && tables.multicast == earlier.tables.multicast;
+  return judge(subnet, std::span(tables.multicast).first(same_trees ? 0 : tables.multicast.size()),
+               changed, on_remaining_links(proof.dependencies, earlier.graph, routed.graph),
+               threads);
 }
 
 }  // namespace
@@ -123,17 +161,13 @@ Verdict check(const Fabric& fabric, const SwitchGraph& graph, const Tables& tabl
 Verdict check_again(const RoutedFabric& routed, const Traffic& traffic, const RoutedFabric& earlier,
                     const Verdict& earlier_verdict, unsigned threads) {
   const Proof* proof = earlier_verdict.proof.get();
-  if (proof != nullptr && proof->traffic == traffic && differ_only_in_entries(routed, earlier)) {
-    const Subnet subnet(routed.fabric, routed.graph, routed.tables, traffic);
-    std::vector<Destination> changed;
-    std::ranges::copy_if(
-        subnet.destinations, std::back_inserter(changed), [&](const Destination& to) {
-          return !routed.tables.forwarding.agrees_on(to.lid, earlier.tables.forwarding);
-        });
-    Verdict verdict = judge(subnet, {}, changed, proof->dependencies, threads);
-    verdict.vls_used |= earlier_verdict.vls_used;
+  if (proof != nullptr && proof->traffic == traffic) {
     // A loop may run through dependencies that are gone.
-    if (verdict.sound()) return verdict;
+    if (auto verdict = judge_changes(routed, earlier, *proof, threads);
+        verdict && verdict->sound()) {
+      verdict->vls_used |= earlier_verdict.vls_used;
+      return std::move(*verdict);
+    }
   }
   return check(routed.fabric, routed.graph, routed.tables, traffic, threads);
 }

@@ -2,6 +2,7 @@
 // circle? It knows nothing of how the tables were made.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -37,6 +38,7 @@ struct LoopStep {
 struct Proof {
   Traffic traffic;
   std::vector<std::uint64_t> dependencies;
+  std::array<std::uint16_t, 16> wanted_after{};  // the pairs of VLs that those are for
 };
 
 struct Verdict {
@@ -58,8 +60,8 @@ struct Verdict {
 Verdict check(const Fabric& fabric, const SwitchGraph& graph, const Tables& tables,
               const Traffic& traffic, unsigned threads = 1);
 
-// As sound as check(). If `earlier` differs only in some forwarding entries, and was found sound,
-// this follows only their LIDs.
+// As sound as check(). If `earlier` differs only in some forwarding entries, in multicast and in
+// cables that are gone since, and was found sound, this follows only what those touch.
 Verdict check_again(const RoutedFabric& routed, const Traffic& traffic, const RoutedFabric& earlier,
                     const Verdict& earlier_verdict, unsigned threads = 1);
 

@@ -80,4 +80,9 @@ class DependencyGraph {
   std::vector<std::uint64_t> words_;
 };
 
+// The bits() of a graph, for one with the same switches, link_words() and VLs that lacks some
+// cables.
+std::vector<std::uint64_t> on_remaining_links(std::span<const std::uint64_t> bits,
+                                              const SwitchGraph& before, const SwitchGraph& now);
+
 }  // namespace osmlash::verify

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/parallel.h"
+#include "fabric/dice.h"
 #include "routing/model/tuning.h"
 
 namespace osmlash {
@@ -32,11 +33,17 @@ class RouteCounter {
     }
   }
 
-  void count(std::span<const PortNumber> column, const Orphans& orphans) {
+  std::size_t sender_count() const { return senders_.size(); }
+
+  // Every so many senders from `first` on stand for all.
+  void count(std::span<const PortNumber> column, const Orphans& orphans, std::size_t first,
+             std::size_t every) {
     column_ = column;
-    for (const Routes& routes : senders_) {
-      if (orphans.contains(routes.at)) continue;
-      if (const LinkId via = forward(routes); via != no_link) ++counts_.trees[via];
+    const auto weight = static_cast<std::int32_t>(every);
+    for (std::size_t i = first; i < senders_.size(); i += every) {
+      const auto [sw, hosts] = senders_[i];
+      const LinkId via = orphans.contains(sw) ? no_link : forward({sw, hosts * weight});
+      if (via != no_link) counts_.trees[via] += weight;
     }
     for (std::size_t hops = 1; reached_count_ > 0; ++hops) {
       if (hops > column.size()) throw std::runtime_error("the earlier routing had a circle");
@@ -149,9 +156,13 @@ Survey survey_loads(Paths& paths, std::span<const Break> breaks) {
   paths.loads.count_with([&](LoadCounts& counts) {
     RouteCounter counter(*paths.network, counts);
     Orphans orphans(graph);
+    const std::size_t every =
+        std::min(tuning::max_sender_sampling,
+                 1 + counter.sender_count() * paths.destinations.size() / tuning::surveyed_routes);
+    Dice dice(0);
     for (const Destination& to : paths.destinations) {
       orphans.find(paths.column(to), to.root, breaks);
-      counter.count(paths.column(to), orphans);
+      counter.count(paths.column(to), orphans, dice.below(every), every);
     }
   });
   return {{}, IdVector<Lid, std::uint8_t>(graph.lid_limit)};

@@ -46,6 +46,33 @@ TEST(Checker, CheckingAgainFindsWhatAChangedEntryBreaks) {
   EXPECT_GT(std::min(still_sound, broken), 20U);
 }
 
+TEST(Checker, CheckingAgainFindsWhatACutBreaks) {
+  unsigned still_sound = 0, broken = 0;
+  for (unsigned seed = 0; seed < 1500; ++seed) {
+    const RandomTables random(seed);
+    RoutedFabric before(random.fabric);
+    before.tables = random.tables;
+    const Verdict earlier = check(before.fabric, before.graph, before.tables, random.traffic);
+    if (!earlier.sound() || before.graph.links.empty()) continue;
+    const Link& gone = before.graph.links.at(seed % before.graph.links.size());
+    Fabric cut = random.fabric;
+    cut.disconnect({before.graph.switches[gone.from].node, gone.from_port});
+    RoutedFabric after(std::move(cut));
+    after.tables = random.tables;
+    const Verdict again = check_again(after, random.traffic, before, earlier);
+    const Verdict afresh = check(after.fabric, after.graph, after.tables, random.traffic);
+    ASSERT_EQ(again.sound(), afresh.sound()) << seed;
+    ++(afresh.sound() ? still_sound : broken);
+    if (!afresh.sound()) continue;
+    const auto covers = [](std::uint64_t carried, std::uint64_t made) {
+      return (made & ~carried) == 0;
+    };
+    ASSERT_TRUE(std::ranges::equal(again.proof->dependencies, afresh.proof->dependencies, covers))
+        << seed;
+  }
+  EXPECT_GT(std::min(still_sound, broken), 20U);
+}
+
 // --gtest_repeat goes on to further seeds.
 TEST(Checker, AgreesWithBruteForceOnRandomTables) {
   static unsigned seed = 0;
