@@ -13,7 +13,8 @@ from lab.build import Build
 from lab.process import LabError
 from lab.trial import OURS, run_trial
 
-WITH_JOBS = ["Fabric", "Engine", "Flood", "Pairwise", "Ring", "Estimate", "Error", "Tree", "Loops"]
+WITH_JOBS = ["Fabric", "Engine", "Flood", "Pairwise", "Ring", "Estimate", "Error", "One by one",
+             "Tree", "Loops"]
 WITHOUT_JOBS = ["Fabric", "Engine", "Flood", "Pairwise", "Ring", "Tree", "Random pairs", "Loops"]
 LEGEND = """\
 - Flood, Pairwise, Ring, Tree: the time of a collective at the adapters' full rate over the time
@@ -22,6 +23,7 @@ LEGEND = """\
 - With jobs: the mean over all ranks and over the mixes of jobs, which run at once, each rail by
   itself. osmlash is told the jobs. Flood, Pairwise and Ring are SimGrid's; Estimate is osmlash's
   own for those three, and Error the most by which it differs in any mix. Tree is an estimate.
+- One by one: the estimate if the jobs start one after another, and running ones keep their routes.
 - Without jobs: estimates for all hosts as one job, in the order of their names."""
 
 
@@ -55,23 +57,31 @@ def _figures(setup: Setup, engine: str, dumps: Path, jobs: Path | None = None) -
     return _report(setup, "verify", dumps, *told)
 
 
+def _means(mixes: list[dict[str, float]]) -> str:
+    return " / ".join(f"{mean(mix[name] for mix in mixes):.2f}"
+                      for name in simgrid.PATTERNS) if mixes else ""
+
+
 def _with_jobs(setup: Setup, engine: str, dumps: Path, names: list[str]) -> list[str]:
     estimates = []
     judged = []
+    one_by_one = []
     for seed in range(1, setup.mixes + 1):
         jobs = job_mixes.busy_cluster(names, seed)
         (setup.folder / "jobs").write_text(job_mixes.jobs_file(jobs))
         estimates.append(_estimates(_figures(setup, engine, dumps, setup.folder / "jobs")))
+        if engine == OURS:
+            one_by_one.append(json.loads(setup.build.tool_output(
+                "osmlash-start-jobs", setup.folder / "fabric", setup.folder / "jobs")))
         if setup.judge and min(estimates[-1].values()) > 0:
             judged.append(setup.judge.shares(Routing(dumps), jobs))
-    own = " / ".join(f"{mean(mix[name] for mix in estimates):.2f}" for name in simgrid.PATTERNS)
     tree = f"{mean(mix['tree'] for mix in estimates):.2f}"
     if len(judged) < len(estimates):
-        return ["", "", "", own, "", tree]
+        return ["", "", "", _means(estimates), "", _means(one_by_one), tree]
     error = max(abs(ours[name] / theirs[name] - 1)
                 for ours, theirs in zip(estimates, judged) for name in simgrid.PATTERNS)
-    return [*(f"{mean(mix[name] for mix in judged):.2f}" for name in simgrid.PATTERNS), own,
-            f"{error:.1%}", tree]
+    return [*(f"{mean(mix[name] for mix in judged):.2f}" for name in simgrid.PATTERNS),
+            _means(estimates), f"{error:.1%}", _means(one_by_one), tree]
 
 
 def completion_cells(setup: Setup, topology: str, engine: str) -> tuple[list[str], list[str]]:

@@ -30,13 +30,8 @@ def update_cells(topology: str, minhop: float | None, repeat: int, build: Build,
              "new": job_mixes.jobs_file([job_mixes.scattered_job(names, NEW_JOB_SERVERS, 1)])}
     for name, text in files.items():
         (folder / name).write_text(text)
-    runs = []
-    for _ in range(repeat):
-        done = subprocess.run([build.tools_folder / "osmlash-time-updates", *files], cwd=folder,
-                              capture_output=True, text=True)
-        if done.returncode != 0:
-            raise LabError(done.stderr.strip())
-        runs.append(json.loads(done.stdout))
+    runs = [json.loads(build.tool_output("osmlash-time-updates", *map(folder.joinpath, files)))
+            for _ in range(repeat)]
     medians = {key: median(value for run in runs for value in run[key]) for key in runs[0]}
 
     def cell(key: str, whole: float | None) -> str:

@@ -1,9 +1,7 @@
 """Times routing without a simulator, on fabrics of growing size."""
-import subprocess
 from statistics import median
 
 from lab.build import Build
-from lab.process import LabError
 from lab.table import markdown
 
 SHAPES = ["fattree3:24 hosts=12 cut=0.5", "fattree3:36 hosts=18 cut=0.5",
@@ -14,11 +12,7 @@ VARIANTS = [("2", "vector"), ("1", "vector"), ("1", "scalar")]
 
 
 def _measure(shape: str, threads: str, code: str, build: Build) -> tuple[int, float]:
-    done = subprocess.run([build.tools_folder / "osmlash-time-routing", shape, threads, code],
-                          capture_output=True, text=True)
-    if done.returncode != 0:
-        raise LabError(done.stderr.strip())
-    entries, seconds = done.stdout.split()
+    entries, seconds = build.tool_output("osmlash-time-routing", shape, threads, code).split()
     return int(entries), float(seconds)
 
 

@@ -9,10 +9,13 @@ add_executable(osmlash_time_routing time_routing.cpp)
 set_target_properties(osmlash_time_routing PROPERTIES OUTPUT_NAME osmlash-time-routing)
 target_link_libraries(osmlash_time_routing PRIVATE osmlash_engine osmlash_fabric_generate hwy::hwy)
 
-add_executable(osmlash_time_updates time_updates.cpp)
-set_target_properties(osmlash_time_updates PROPERTIES OUTPUT_NAME osmlash-time-updates)
-target_link_libraries(osmlash_time_updates PRIVATE osmlash_engine osmlash_fabric_io
-                                                   nlohmann_json::nlohmann_json)
+foreach(tool time_updates start_jobs)
+  add_executable(osmlash_${tool} ${tool}.cpp)
+  string(REPLACE _ - name osmlash-${tool})
+  set_target_properties(osmlash_${tool} PROPERTIES OUTPUT_NAME ${name})
+  target_link_libraries(osmlash_${tool} PRIVATE osmlash_engine osmlash_fabric_io
+                                                nlohmann_json::nlohmann_json)
+endforeach()
 
 add_library(osmlash_probe MODULE probe/probe.cpp probe/stopwatch.cpp probe/tables_in_force.cpp
                                  ${PROJECT_SOURCE_DIR}/plugin/opensm/snapshot.cpp)

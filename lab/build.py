@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from lab.process import LabError
+
 PACKAGE = Path(__file__).resolve().parent
 
 
@@ -20,6 +22,12 @@ class Build:
         """The build folder OSMLASH_BUILD, or else the checkout's build/."""
         folder = Path(os.environ.get("OSMLASH_BUILD", PACKAGE.parent / "build")).resolve()
         return Build(folder / "osmlash", folder, folder)
+
+    def tool_output(self, name: str, *arguments: str | Path) -> str:
+        done = subprocess.run([self.tools_folder / name, *arguments], capture_output=True, text=True)
+        if done.returncode != 0:
+            raise LabError(done.stderr.strip())
+        return done.stdout
 
     @cached_property
     def runtimes(self) -> list[str]:

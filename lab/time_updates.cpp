@@ -3,23 +3,14 @@
 #include <fmt/core.h>
 
 #include <chrono>
-#include <fstream>
 #include <nlohmann/json.hpp>
-#include <sstream>
 
 #include "engine/update.h"
-#include "fabric/io/servers.h"
 #include "fabric/io/topology.h"
+#include "jobs_of_file.h"
 
 namespace osmlash {
 namespace {
-
-PlanRequest with_jobs_of(const Fabric& fabric, const std::string& path) {
-  std::ostringstream text;
-  text << std::ifstream(path).rdbuf();
-  const Servers servers(fabric);
-  return {.jobs = servers.place(servers.read_jobs(text.str(), path)).jobs};
-}
 
 std::size_t batches_of_rebalance(const Plan& plan) {
   const auto in_force = [&](const Plan&) { return TablesInForce{plan.tables}; };
@@ -40,8 +31,8 @@ nlohmann::json time_updates(Fabric whole, const std::string& all, const std::str
     return plan;
   };
   const auto idle = timed("no_jobs", whole, {}, nullptr);
-  timed("all_jobs", whole, with_jobs_of(whole, all), nullptr);
-  timed("new_job", whole, with_jobs_of(whole, one), idle.get());
+  timed("all_jobs", whole, {.jobs = jobs_of_file(whole, all)}, nullptr);
+  timed("new_job", whole, {.jobs = jobs_of_file(whole, one)}, idle.get());
 
   constexpr std::size_t cuts = 5;
   const SwitchGraph& graph = idle->graph;
