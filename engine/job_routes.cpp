@@ -40,13 +40,11 @@ bool has_more_cables(const Plan& plan, const Plan& previous) {
          previous.graph.links.size() + 2 * plan.request.avoided.size();
 }
 
-// The served jobs, but for those on a switch where a job has ended: they may take what it has left.
-std::vector<Job> without_neighbours_of_ended(const Plan& plan, const JobRoutes& last,
-                                             const std::vector<Job>& jobs) {
-  std::vector<Job> served = last.served;
+// The jobs, but for those on a switch of one of the others.
+std::vector<Job> without_neighbours(const Plan& plan, std::vector<Job> served,
+                                    const std::vector<Job>& others) {
   std::unordered_set<Guid> ports;
-  for (const Job& job : last.routed) {
-    if (lists_traffic_of(jobs, job)) continue;
+  for (const Job& job : others) {
     for (const std::vector<Guid>& rail : job.rails) ports.insert(rail.begin(), rail.end());
   }
   if (ports.empty()) return served;
@@ -64,6 +62,14 @@ std::vector<Job> without_neighbours_of_ended(const Plan& plan, const JobRoutes& 
     });
   });
   return served;
+}
+
+// They may take what it has left.
+std::vector<Job> without_neighbours_of_ended(const Plan& plan, const JobRoutes& last,
+                                             const std::vector<Job>& jobs) {
+  std::vector<Job> ended = last.routed;
+  std::erase_if(ended, [&](const Job& job) { return lists_traffic_of(jobs, job); });
+  return without_neighbours(plan, last.served, ended);
 }
 
 // Simulates the running jobs' collectives, which for small jobs tells more than the search's own
@@ -152,13 +158,17 @@ JobRoutes keep_job_routes(const Plan& plan, const Plan* previous,
   const std::vector<Job> content = last == nullptr || has_more_cables(plan, *previous)
                                        ? std::vector<Job>{}
                                        : without_neighbours_of_ended(plan, *last, running);
+  std::vector<Job> broken;
   for (std::size_t job = 0; job < running.size(); ++job) {
+    if (kept.broken[job] != 0) broken.push_back(running[job]);
     // After a restart, entries that are not the usual ones are all that tells of a search.
     if (last == nullptr && kept.unusual[job] == 0) continue;
     routes.routed.push_back(running[job]);
     if (kept.broken[job] == 0 && (last == nullptr || lists_traffic_of(content, running[job])))
       routes.served.push_back(running[job]);
   }
+  // The mended paths may now cross theirs.
+  routes.served = without_neighbours(plan, std::move(routes.served), broken);
   return routes;
 }
 

@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 
 #include "engine/job_routes.h"
 #include "engine/ranks.h"
+#include "fabric/host_order.h"
+#include "routing/jobs/search.h"
+#include "routing/jobs/tuning.h"
 #include "routing/repair/inheritance.h"
 
 namespace osmlash {
@@ -46,6 +50,36 @@ void derive_tables(Plan& plan) {
                  multicast_trees(plan.graph, plan.lanes, layering.escape_trees)};
 }
 
+bool has_mixed_speeds(const SwitchGraph& graph) {
+  std::map<std::uint32_t, double> cables;
+  for (const Link& link : graph.links) cables[link.mbps] += 0.5;
+  for (const Endpoint& end : graph.endpoints) cables[end.mbps] += end.is_host() ? 1 : 0;
+  double all = 0;
+  double most = 0;
+  for (const auto& [mbps, count] : cables) {
+    all += count;
+    most = std::max(most, count);
+  }
+  return most < (1 - tuning::min_mixed_cables) * all;
+}
+
+// A tree's routes take its cables in turn, which suits only cables and adapters of one speed.
+void relieve(const RoutedFabric& routed, const PlanRequest& request, Routing& routing) {
+  const SwitchGraph& graph = routed.graph;
+  const RankedHosts ranked = rank_hosts(routed, request.tree);
+  const bool is_by_name = request.tree.order.empty() && ranked.others.empty();
+  const Demand demand =
+      whole_fabric_demand(graph, is_by_name ? hosts_by_name(routed.fabric, graph) : ranked.compute);
+  const UsualRoutes usual{graph,
+                          routing.forwarding,
+                          routing.layering,
+                          routing.order,
+                          true,
+                          IdVector<LinkId, std::uint8_t>(graph.links.size())};
+  if (auto relieved = relieve_busiest_links(usual, demand))
+    routing.forwarding = std::move(*relieved);
+}
+
 Routing route_by(Method method, const RoutedFabric& routed, const PlanRequest& request,
                  const Past& past) {
   if (method == Method::EscapeTree) return route_along_escape_tree(routed.graph);
@@ -65,7 +99,9 @@ Routing route_by(Method method, const RoutedFabric& routed, const PlanRequest& r
         routed.graph, [](LinkId) { return 0; }, EscapeTree::admit_any);
     asked.escape_tree = &kept;
   }
-  return route(routed.graph, asked);
+  Routing routing = route(routed.graph, asked);
+  if (routing.is_fat_tree && has_mixed_speeds(routed.graph)) relieve(routed, request, routing);
+  return routing;
 }
 
 SharedBaseline new_baseline(Method method, const RoutedFabric& routed, const PlanRequest& request,

@@ -55,6 +55,17 @@ void LinkPrices::add_load(const Bundle& bundle, LinkId link, float sign) {
   }
 }
 
+std::array<float, slot_count> LinkPrices::busiest() const {
+  std::array<float, slot_count> times{};
+  for (unsigned slot = 0; slot < slot_count; ++slot) {
+    times[slot] = 1;
+    for (const LinkId link : slot == 0 ? links_.ids() : sparse_[slot].ids()) {
+      times[slot] = std::max(times[slot], busy(slot, link));
+    }
+  }
+  return times;
+}
+
 void LinkPrices::set_weights(std::vector<JobWeights> by_job) {
   weights_ = std::move(by_job);
   for (LinkState& state : links_) state.urgent_load = state.bulk = 0;
@@ -99,7 +110,7 @@ float LinkPrices::other_collisions() const {
 float LinkPrices::own_collisions(const Bundle& bundle, LinkId link) const {
   const LinkState& state = links_[link];
   const auto words = words_.subspan(bundle.first_word, bundle.word_count);
-  return flow_rate_ * state.slowness * overlap(words, &steps_[state.row]);
+  return flow_rate_ * state.slowness * overlap(words, steps_.data() + state.row);
 }
 
 void LinkPrices::price(const Bundle& bundle, std::span<const LinkId> links, float* costs) const {
@@ -123,7 +134,7 @@ void LinkPrices::price(const Bundle& bundle, std::span<const LinkId> links, floa
     costs[i] = per_hop + tuning::flood_cost * flood +
                added * (tuning::other_group_cost * others + tuning::spare_room_cost * spare +
                         state.spreading_cost * unclaimed) +
-               per_overlap * state.slowness * overlap(words, &steps_[state.row]);
+               per_overlap * state.slowness * overlap(words, steps_.data() + state.row);
     if (before + added > state.ceiling) costs[i] += tuning::ceiling_cost;
   }
   for (const unsigned slot : SlotsIn{bundle.sparse_slots})

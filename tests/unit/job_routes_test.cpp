@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "routing/route.h"
 #include "tests/unit/job_mix.h"
 
 namespace osmlash {
@@ -65,7 +66,7 @@ class JobsOnATree : public testing::Test {
 
 TEST_F(JobsOnATree, AllPatternsGainAtOnce) {
   const auto plan = with_jobs(*base, jobs);
-  
+
   for (const Collective pattern : {Collective::Flood, Collective::Ring, Collective::Tree}) {
     EXPECT_GT(share_of(*plan, jobs, pattern), 0.95) << name_of(pattern);
   }
@@ -95,6 +96,50 @@ TEST_F(JobsOnATree, AFaultUnservesOnlyTheJobsThatItHits) {
   const ForwardingTables in_force =
       carry_over(plan->graph, plan->tables.forwarding, repaired->graph);
   EXPECT_TRUE(keep_job_routes(*repaired, plan.get(), &in_force).served == std::vector{jobs[1]});
+}
+
+TEST_F(JobsOnATree, JobsThatStartOneByOneGainToo) {
+  std::unique_ptr<Plan> plan = with_jobs(*base, {});
+  for (auto next = jobs.begin(); next != jobs.end();)
+    plan = with_jobs(*plan, {jobs.begin(), ++next});
+  EXPECT_GT(share_of(*plan, jobs, Collective::Flood), 0.95);
+  EXPECT_GT(share_of(*plan, jobs, Collective::Ring), 0.99);
+  EXPECT_GT(share_of(*plan, jobs, Collective::Pairwise),
+            1.05 * share_of(*base, jobs, Collective::Pairwise));
+}
+
+TEST(JobSearch, ANeighbourMakesRoomAfterAFault) {
+  const auto base = routed("fattree:4x2 hosts=4");
+  const std::vector<Endpoint> hosts = hosts_by_name(base->fabric, base->graph);
+  std::vector<Job> jobs{job_on(base->fabric, std::span(hosts).first(6)),
+                        job_on(base->fabric, std::span(hosts).last(10))};
+  jobs[1].layout = {.data = 5, .stages = 2};
+  const auto plan = with_jobs(*base, jobs);
+  for (const LinkId link : base->graph.links_from(hosts[0].at)) {
+    const auto repaired = without_cable(*plan, start_of(*plan, link), plan->request);
+    EXPECT_GT(share_of(*repaired, jobs, Collective::Ring), 0.99);
+  }
+}
+
+TEST(JobSearch, ATreeOfMixedSpeedsIsRelievedWithoutJobs) {
+  Fabric fabric = generate_fabric("fattree:8x4 hosts=6");
+  const auto even = make_plan(fabric, {});
+  const std::vector<Endpoint> hosts = hosts_by_name(fabric, even->graph);
+  for (std::size_t i = 0; i < hosts.size(); i += 4) {
+    fabric.port(hosts[i].port).mbps /= 2;
+  }
+  for (const LinkId id : even->graph.links_from(hosts[0].at)) {
+    const PortRef end = start_of(*even, id);
+    if (raw(id) % 2 == 0) fabric.port(*fabric.port(end).peer).mbps = fabric.port(end).mbps /= 2;
+  }
+  const auto mixed = make_plan(fabric, {});
+  expect_proved(*mixed);
+  const Routing plain = route(mixed->graph, {.ranks = hosts});
+  const Demand demand = demand_of(fabric, mixed->graph, {});
+  const auto flood = [&](const ForwardingTables& tables) {
+    return measure_completion(mixed->graph, tables, demand).overall.find(Collective::Flood)->share;
+  };
+  EXPECT_GT(flood(mixed->tables.forwarding), flood(plain.forwarding));
 }
 
 TEST(JobSearch, StatedLayoutsRunAtFullRate) {
