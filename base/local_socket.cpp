@@ -93,6 +93,7 @@ class Connection {
     shutdown(socket_.get(), SHUT_WR);
   }
 
+  void hang_up() const { shutdown(socket_.get(), SHUT_RDWR); }
   void stop_listening() const { shutdown(socket_.get(), SHUT_RD); }
 
   std::string receive_by(Deadline deadline) const {
@@ -140,7 +141,7 @@ class Caller {
       const std::string text = question.empty() ? "" : answer(question);
       connection_.send_by(soon(), text);
     } catch (const std::exception&) {
-      connection_.send_by(soon(), "");  // the caller sees that it got no answer
+      connection_.hang_up();  // the caller sees that it got no answer
     }
     is_done_ = true;
   }

@@ -85,7 +85,7 @@ class Controller {
   void take_orders(const Sweep& sweep);
   std::vector<Packet> next_reads();
   std::vector<PortRef> unusable_cables() const;
-  void take_over(const ForwardingTables& found);
+  void take_over(const ForwardingTables& forwarding);
   void replan_or_retreat();
   void make_plan();
   void log_plan(const Plan* before);

@@ -44,7 +44,7 @@ class DeviceRecord {
   void note_trees(const RoutedFabric& routed, std::vector<MulticastTree> trees);
 
   // What must be read of a switch before an update can be proved. Nothing if it carries no traffic.
-  std::vector<Packet> reads_of(const Subnet& subnet, NodeId node) const;
+  std::vector<Packet> reads_of(const Subnet& subnet, NodeId id) const;
   // One VL needs no SL2VL tables, unless an earlier subnet manager left some. Those would be on
   // every switch, so it is enough to ask a few.
   std::vector<Packet> probes(const Subnet& subnet) const;
@@ -66,7 +66,7 @@ class DeviceRecord {
   enum class Lanes : std::uint8_t { Unprobed, Untouched, Managed, Layered };
 
   void judge_probes(const Subnet& subnet, std::span<const Packet> packets);
-  std::optional<SwitchSl2Vl> sl2vl_of(const Subnet& subnet, NodeId node,
+  std::optional<SwitchSl2Vl> sl2vl_of(const Subnet& subnet, NodeId id,
                                       const PlannedTables& plan) const;
 
   std::unordered_map<Guid, DeviceTables> devices_;

@@ -51,6 +51,15 @@ std::optional<PortRef> peer_of(const osm_physp_t& physp, const Fabric& fabric,
   return PortRef{peer->second, PortNumber{remote->port_num}};
 }
 
+// By its own name, since the one that is printed may be a name map's.
+std::uint16_t device_id_of(const osm_node_t& node) {
+  const std::string_view name(reinterpret_cast<const char*>(node.node_desc.description),
+                              sizeof node.node_desc.description);
+  return name.find("Aggregation Node") != std::string_view::npos
+             ? aggregation_device_id
+             : cl_ntoh16(node.node_info.device_id);
+}
+
 }  // namespace
 
 Snapshot take_snapshot(osm_opensm_t& osm) {
@@ -64,12 +73,7 @@ Snapshot take_snapshot(osm_opensm_t& osm) {
     const unsigned highest = std::min<unsigned>(node->node_info.num_ports, limits::max_port);
     id_of[node] = fabric.add_node(kind_of(*node), Guid{cl_ntoh64(node->node_info.node_guid)},
                                   node->print_desc != nullptr ? node->print_desc : "", highest);
-    // The name may be a name map's.
-    const std::string_view own_name(reinterpret_cast<const char*>(node->node_desc.description),
-                                    sizeof node->node_desc.description);
-    fabric.nodes.back().device_id = own_name.find("Aggregation Node") != std::string_view::npos
-                                        ? aggregation_device_id
-                                        : cl_ntoh16(node->node_info.device_id);
+    fabric.nodes.back().device_id = device_id_of(*node);
     snapshot.nodes.push_back(node);
   }
 
