@@ -119,23 +119,25 @@ class Replay:
         return self.judge(take_sets(manager), devices, sls or {})
 
     def judge(self, sets: list[Write], devices: Devices, sls: PathSls) -> int:
-        """No mix of a batch may have a loop on today's cables, unless the batch adds no dependency
-        to the tables before it. A forwarding loop is a credit loop too."""
+        """No mix of a batch may have a loop on today's cables, but for one that the first tables
+        had and that has not been broken yet. A forwarding loop is a credit loop too."""
         inactive = self._activated(sets) | set(devices.inactive)
+        inherited = Mixes(devices, inactive, self._tables).waits(sls)
         moved = set()
         for batch in self._batches(sets):
             changes = {key: value for write in batch
                        for key, value in self._entries_of(write).items()
                        if self._tables.get(key) != value}
-            before = Mixes(devices, inactive, self._tables)
             opened = inactive & self._activated(batch)
             inactive = inactive - opened
             if changes or opened:
                 waits = Mixes(devices, inactive, self._tables, changes).waits(sls)
                 try:
                     graphlib.TopologicalSorter(waits).prepare()
+                    inherited.clear()
                 except graphlib.CycleError as loop:
-                    assert waits == before.waits(sls), f"credit loop {loop.args[1]}"
+                    assert all(wanted <= inherited[buffer] for buffer, wanted in waits.items()), (
+                        f"credit loop {loop.args[1]}")
             moved |= {key for key, port in changes.items() if key[0] == Attribute.FORWARDING
                       and NO_PORT not in (port, self._tables.get(key, NO_PORT))}
             self._tables |= changes
