@@ -184,26 +184,30 @@ JobRoutes search_job_routes(const Plan& plan, const std::vector<Job>& jobs,
   const ForwardingTables& in_force = last == nullptr ? plan.without_jobs : last->forwarding;
   LaidRoutes routes{without_ended_jobs(plan, jobs, demand),
                     last == nullptr ? plan.routing.order : last->order};
-  const auto search = [&](std::vector<std::uint8_t> movable, bool afresh) {
+  const auto search = [&](std::vector<std::uint8_t> movable, Occasion occasion) {
     if (stop.stop_requested() || std::ranges::count(movable, 1) == 0) return;
-    SearchTask task{demand, std::move(movable), afresh, in_force, stop};
+    SearchTask task{demand, std::move(movable), occasion, in_force, stop};
     PaceCheck::offer(plan.graph, routes.forwarding, task);
     auto found = search_routes(usual, routes, task);
     if (found) routes = std::move(*found);
   };
+  const JobRoutes none{};
+  const JobRoutes& known = last == nullptr ? none : *last;
   std::vector<std::uint8_t> is_new(jobs.size());
-  std::ranges::transform(jobs, is_new.begin(), [&](const Job& job) {
-    return last == nullptr || !lists_traffic_of(last->routed, job);
-  });
-  search(is_new, true);
-  // One at a time, so that none gains at another's cost.
-  const std::vector<Job> content =
-      last == nullptr ? std::vector<Job>{} : without_neighbours_of_ended(plan, *last, jobs);
+  std::vector<std::uint8_t> is_damaged(jobs.size());
   for (std::size_t job = 0; job < jobs.size(); ++job) {
-    if (is_new[job] != 0 || lists_traffic_of(content, jobs[job])) continue;
+    if (lists_traffic_of(known.served, jobs[job])) continue;
+    (lists_traffic_of(known.routed, jobs[job]) ? is_damaged : is_new)[job] = 1;
+  }
+  search(is_damaged, Occasion::Damage);
+  search(is_new, Occasion::Start);
+  // One at a time, so that none gains at another's cost.
+  const std::vector<Job> content = without_neighbours_of_ended(plan, known, jobs);
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    if (is_new[job] != 0 || is_damaged[job] != 0 || lists_traffic_of(content, jobs[job])) continue;
     std::vector<std::uint8_t> only_this(jobs.size());
     only_this[job] = 1;
-    search(std::move(only_this), false);
+    search(std::move(only_this), Occasion::Vacancy);
   }
   return {jobs, std::move(routes.forwarding), std::move(routes.order), jobs};
 }

@@ -43,9 +43,10 @@ class DemandSearch {
         static_cast<unsigned>(std::lerp(tuning::min_beam_links, tuning::max_beam_links, effort)));
     protect_running_jobs();
     weigh(before_, harm_of(before_));
+    const bool afresh = task_.occasion != Occasion::Vacancy;
     // Detours compete for room in the channel dependency graph, and rings have most to lose.
-    if (gate_.is_open() && task_.afresh) route_rings_first();
-    anneal(task_.afresh ? tuning::first_noise * effort : 0);
+    if (gate_.is_open() && afresh) route_rings_first();
+    anneal(afresh ? tuning::first_noise * effort : 0);
     negotiate_rings(false);
     return settle_with_running_jobs();
   }
@@ -171,8 +172,9 @@ class DemandSearch {
       commit(fitter, forwarding);
       if (task_.stop.stop_requested()) return std::nullopt;
       const std::vector<JobTimes> after = forecast(traffic_, prices_, viewer_);
-      const bool gains = speed_of_movable(after) - speed_of_movable(before_) >=
-                         (task_.afresh ? tuning::min_gain : tuning::min_gain_of_routed);
+      const bool gains =
+          speed_of_movable(after) - speed_of_movable(before_) >=
+          (task_.occasion == Occasion::Start ? tuning::min_gain : tuning::min_gain_of_routed);
       if (!gains && best.empty()) return std::nullopt;
       const std::vector<float> harm = task_.harm ? task_.harm(forwarding) : harm_of(after);
       if (gains && sum_of(harm) == 0) return LaidRoutes{std::move(forwarding), gate_.order()};
@@ -416,7 +418,7 @@ std::optional<LaidRoutes> search_routes(const UsualRoutes& usual, const LaidRout
 std::optional<ForwardingTables> relieve_busiest_links(const UsualRoutes& usual,
                                                       const Demand& demand) {
   const LaidRoutes start{usual.forwarding.shared(), usual.order};
-  const SearchTask task{demand, {1}, false, usual.forwarding};
+  const SearchTask task{demand, {1}, Occasion::Vacancy, usual.forwarding};
   return DemandSearch(usual, start, task).relieve();
 }
 

@@ -16,11 +16,17 @@ struct LaidRoutes {
   ChannelOrder order;
 };
 
+// Why the movable jobs are searched. Routes that are in use move only for a clear gain.
+enum class Occasion : std::uint8_t {
+  Start,    // they are on their usual routes
+  Damage,   // the fabric has changed under their routes, which may need to be laid anew
+  Vacancy,  // a neighbour has ended, and single moves may take its room
+};
+
 struct SearchTask {
   const Demand& demand;
   std::vector<std::uint8_t> movable;  // by job. The others keep their paths, and their pace
-  // Or else those jobs have routes already, which move only where that gains something.
-  bool afresh = true;
+  Occasion occasion = Occasion::Start;
   // They ascend in the order of the start, and will in the result's, so there is a direct way.
   const ForwardingTables& in_force;
   std::stop_token stop{};

@@ -92,7 +92,7 @@ inline constexpr unsigned max_retries = 100;
 inline constexpr double min_mixed_cables = 0.05;
 // In each round, some of the receivers with a link that is nearly the busiest choose again. More of
 // them would cost random pairs their bandwidth.
-inline constexpr unsigned relief_rounds = 8;
+inline constexpr unsigned relief_rounds = 6;
 inline constexpr float relieved_share = 0.95F;
 inline constexpr float relief_odds = 0.2F;
 
