@@ -258,13 +258,14 @@ IdVector<LinkId, std::uint8_t> links_of_others(const SwitchGraph& graph, const D
     if (movable[group.job] == 0) continue;
     for (const EndpointIndex rank : group.ranks) moves[rank] = true;
   }
-  IdVector<LinkId, std::uint8_t> found(graph.links.size());
-  for (std::size_t i = 0; i < moves.size(); ++i) {
-    if (moves[i] || !graph.endpoints[i].is_host()) continue;
-    for (const LinkId link : graph.links_from(graph.endpoints[i].at)) {
-      found[link] = found[graph.links[link].reverse] = 1;
-    }
-  }
+  IdVector<SwitchId, std::uint32_t> moving(graph.switches.size());
+  for (std::size_t i = 0; i < moves.size(); ++i) moving[graph.endpoints[i].at] += moves[i] ? 1 : 0;
+  const auto is_shared = [&](SwitchId sw) {
+    return moving[sw] > 0 && moving[sw] < graph.switches[sw].host_count;
+  };
+  IdVector<LinkId, std::uint8_t> found;
+  for (const Link& link : graph.links)
+    found.push_back(is_shared(link.from) || is_shared(link.to) ? 1 : 0);
   return found;
 }
 

@@ -77,7 +77,7 @@ struct JobTraffic {
   std::vector<StepWord> step_words;
   std::vector<std::uint32_t> job_sizes;  // in receivers
   IdVector<LinkId, float> slowness;      // the time that a link takes for a rate of 1
-  // A switch at one of its ends has a host that is in no movable job.
+  // A switch at one of its ends has hosts of movable jobs, and others.
   IdVector<LinkId, std::uint8_t> serves_others;
 };
 

@@ -111,9 +111,8 @@ TEST_F(JobsOnATree, JobsThatStartOneByOneGainToo) {
 TEST(JobSearch, ANeighbourMakesRoomAfterAFault) {
   const auto base = routed("fattree:4x2 hosts=4");
   const std::vector<Endpoint> hosts = hosts_by_name(base->fabric, base->graph);
-  std::vector<Job> jobs{job_on(base->fabric, std::span(hosts).first(6)),
-                        job_on(base->fabric, std::span(hosts).last(10))};
-  jobs[1].layout = {.data = 5, .stages = 2};
+  const std::vector<Job> jobs{job_on(base->fabric, std::span(hosts).first(6)),
+                              job_on(base->fabric, std::span(hosts).last(10))};
   const auto plan = with_jobs(*base, jobs);
   for (const LinkId link : base->graph.links_from(hosts[0].at)) {
     const auto repaired = without_cable(*plan, start_of(*plan, link), plan->request);
