@@ -10,6 +10,7 @@ from statistics import median
 
 from bench import completion, costs, simgrid
 from bench.growth import growth_table
+from bench.operating import operating_table
 from lab import fabrics
 from lab.build import Build
 from lab.process import LabError, run_main
@@ -92,6 +93,8 @@ def parse_arguments() -> argparse.Namespace:
                         help="time only osmlash, without the simulator, on shapes of growing size")
     parser.add_argument("--commands", action="store_true",
                         help="measure only the command's time and memory, on a very large tree")
+    parser.add_argument("--operating", action="store_true",
+                        help="measure only what answers and counters cost in a running opensm")
     parser.add_argument("--repeat", type=int, default=1, choices=range(1, 100), metavar="N",
                         help="give the median time of N runs")
     return parser.parse_args()
@@ -153,6 +156,9 @@ def main() -> int:
             return 0
         topologies = {Path(name).name: fabrics.load(name, build)
                       for name in args.fabrics or FABRICS}
+        if args.operating:
+            print(operating_table(topologies, build, folder))
+            return 0
         parts = args.only or PARTS
         if "completion" in parts:
             print_completion(topologies, args, build, folder)

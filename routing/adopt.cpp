@@ -77,10 +77,10 @@ Routing find_layering(Paths& paths, unsigned vls) {
 
 }  // namespace
 
-Routing adopt(const SwitchGraph& graph, const ForwardingTables& held,
+Routing adopt(const SwitchGraph& graph, const ForwardingTables& found_tables,
               const RoutingRequest& request) {
   const Network network(graph, request.threads);
-  Paths paths(network, Granularity::PerLid, held);
+  Paths paths(network, Granularity::PerLid, found_tables);
   Routing partial = find_layering(paths, request.vls);
   partial.forwarding = std::move(paths.forwarding);
   Routing routing = complete(network, partial);

@@ -16,7 +16,7 @@ struct NotAdoptable : std::exception {
 
 // Keeps every whole route between hosts, in one layer, and adds the routes that are missing. Routes
 // to and from switches move only if they must. Throws NotAdoptable.
-Routing adopt(const SwitchGraph& graph, const ForwardingTables& held,
+Routing adopt(const SwitchGraph& graph, const ForwardingTables& found_tables,
               const RoutingRequest& request);
 
 }  // namespace osmlash

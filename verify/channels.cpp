@@ -17,7 +17,7 @@ Channels::Channels(const Lanes& lanes) : row_count_(lanes.row_count()) {
   for_each_in<Sl>(lanes.classes(), [&](Sl sl) {
     std::vector<Vl>& vls = vls_[raw(sl)];
     vls.assign(graph.links.size() * row_count_, drop_vl);
-    VlSet held = 0;
+    VlSet used = 0;
     VlSet wanted = 0;
     for (const LinkId id : graph.links.ids()) {
       const Link& link = graph.links[id];
@@ -25,11 +25,11 @@ Channels::Channels(const Lanes& lanes) : row_count_(lanes.row_count()) {
         if ((lanes.gate(link.from, row, link.from_port).passes & bit_of(sl)) == 0) continue;
         const Vl vl = lanes.table(link.from, row, link.from_port)[sl];
         vls[raw(id) * row_count_ + row] = vl;
-        held |= bit_of(vl);
+        used |= bit_of(vl);
         if (transit_rows[link.from][row]) wanted |= bit_of(vl);
       }
     }
-    for_each_in<Vl>(held, [&](Vl vl) { wanted_after_[raw(vl)] |= wanted; });
+    for_each_in<Vl>(used, [&](Vl vl) { wanted_after_[raw(vl)] |= wanted; });
     wanted_by_any |= wanted;
   });
   for_each_in<Vl>(static_cast<VlSet>(~wanted_by_any), [&](Vl vl) { wanted_after_[raw(vl)] = 0; });

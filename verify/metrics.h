@@ -25,7 +25,7 @@ struct Metrics {
   std::array<std::uint64_t, sl_count> pairs_by_sl{};  // by the SL of the pair's PathRecord
   std::array<std::uint64_t, 16> hops_by_vl{};         // with every pair on that SL
 
-  // See measure_pairings. Only the second takes link speeds into account.
+  // See measure_pairings.
   double bandwidth = 0;
   double bandwidth_gbps = 0;
 };

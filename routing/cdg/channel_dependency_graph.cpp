@@ -12,14 +12,14 @@ ChannelDependencyGraph::ChannelDependencyGraph(const Network& network, LayerSche
 
 bool ChannelDependencyGraph::search_and_add(LinkId first, LinkId second, LayerSet layers) {
   Marks& marks = marks_[network_->turns.id(first, second)];
-  for (const Layer id : LayersIn{layers & ~unsigned{marks.held}}) {
+  for (const Layer id : LayersIn{layers & ~unsigned{marks.accepted}}) {
     AcyclicLayer& layer = layers_[id];
     if ((marks.refused & only(id)) != 0) return false;
     if (steps_left_ == 0 && !layer.ascends(first, second)) return false;
     const std::uint64_t before = layer.steps();
     const bool added = layer.add(first, second);
     steps_left_ -= std::min(steps_left_, layer.steps() - before);
-    (added ? marks.held : marks.refused) |= only(id);
+    (added ? marks.accepted : marks.refused) |= only(id);
     if (!added) return false;
   }
   return true;
@@ -36,7 +36,7 @@ bool ChannelDependencyGraph::try_add_all(std::span<const Turn> turns, LayerSet l
   for (std::size_t i = 0; i < before.size(); ++i) {
     const auto [first, second] = turns[i];
     Marks& now = marks_[network_->turns.id(first, second)];
-    for (const Layer layer : LayersIn{now.held & ~unsigned{before[i].held}}) {
+    for (const Layer layer : LayersIn{now.accepted & ~unsigned{before[i].accepted}}) {
       layers_[layer].remove(first, second);
     }
     now = before[i];
@@ -47,14 +47,14 @@ bool ChannelDependencyGraph::try_add_all(std::span<const Turn> turns, LayerSet l
 void ChannelDependencyGraph::keep_only(const TurnLayers& kept) {
   for (AcyclicLayer& layer : layers_) layer.clear();
   network_->for_each_turn([&](LinkId first, LinkId second, TurnId turn) {
-    marks_[turn] = {static_cast<LayerSet>(marks_[turn].held & kept[turn]), 0};
-    for (const Layer layer : LayersIn{marks_[turn].held}) layers_[layer].add(first, second);
+    marks_[turn] = {static_cast<LayerSet>(marks_[turn].accepted & kept[turn]), 0};
+    for (const Layer layer : LayersIn{marks_[turn].accepted}) layers_[layer].add(first, second);
   });
 }
 
 void ChannelDependencyGraph::bar(LinkId first, LinkId second, LayerSet layers) {
   Marks& marks = marks_[network_->turns.id(first, second)];
-  marks.held &= static_cast<LayerSet>(~layers);
+  marks.accepted &= static_cast<LayerSet>(~layers);
   marks.refused |= layers;
 }
 

@@ -17,7 +17,7 @@ class ChannelDependencyGraph {
   ChannelDependencyGraph(const Network& network, LayerScheme scheme, const ChannelOrder& order);
 
   const LayerScheme& scheme() const { return scheme_; }
-  LayerSet holding(LinkId first, LinkId second) const { return marks(first, second).held; }
+  LayerSet accepting(LinkId first, LinkId second) const { return marks(first, second).accepted; }
   // The layers in which the turn is known to close a cycle.
   LayerSet refusing(LinkId first, LinkId second) const { return marks(first, second).refused; }
 
@@ -30,7 +30,7 @@ class ChannelDependencyGraph {
 
   // Adds the dependency to each layer in turn, and stops with false where it would close a cycle.
   bool try_add(LinkId first, LinkId second, LayerSet layers) {
-    return (layers & ~holding(first, second)) == 0 || search_and_add(first, second, layers);
+    return (layers & ~accepting(first, second)) == 0 || search_and_add(first, second, layers);
   }
   // All of them or none.
   bool try_add_all(std::span<const Turn> turns, LayerSet layers);
@@ -56,7 +56,7 @@ class ChannelDependencyGraph {
 
  private:
   struct Marks {
-    LayerSet held = 0;
+    LayerSet accepted = 0;
     LayerSet refused = 0;
   };
 

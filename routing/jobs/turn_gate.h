@@ -34,8 +34,8 @@ class TurnGate {
   }
   bool try_take(LinkId in, LinkId out, Layer layer);
 
-  // The next cleanup keeps this turn, and those that were held from the start. It drops the others,
-  // and forgets all refusals.
+  // The next cleanup keeps this turn, and those that were accepted from the start. It drops the
+  // others, and forgets all refusals.
   void keep(LinkId in, LinkId out, Layer layer);
   void clean_up();
 
@@ -57,7 +57,7 @@ class TurnGate {
 
   Answer ask_graph(LinkId first, LinkId second, Layer layer) const {
     const ChannelDependencyGraph& cdg = open_->cdg;
-    if ((cdg.holding(first, second) & only(layer)) != 0) return Answer::Taken;
+    if ((cdg.accepting(first, second) & only(layer)) != 0) return Answer::Taken;
     return (cdg.refusing(first, second) & only(layer)) != 0 ? Answer::Refused : Answer::Unknown;
   }
 

@@ -81,7 +81,7 @@ bool LayeredTree::try_transit(LinkId link, LayerSet layers) {
   const SwitchId from = front_.source_of(link);
   if (from == goal_.root) return true;
   const LinkId before = sink_tree().via[from];
-  if ((layers & ~(state_[from].open & cdg_->holding(before, link))) == 0) return true;
+  if ((layers & ~(state_[from].open & cdg_->accepting(before, link))) == 0) return true;
   if ((layers & (state_[from].blocked | cdg_->refusing(before, link))) != 0) return false;
   for (const Layer layer : LayersIn{layers}) {
     if (!try_open(from, layer)) return false;
