@@ -4,11 +4,16 @@ find_package(hwy REQUIRED)
 # Tests stand outside the layering.
 include_directories(${PROJECT_SOURCE_DIR})
 
-file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
-add_executable(unit_tests ${sources})
-target_link_libraries(unit_tests PRIVATE osmlash_analysis osmlash_diagnosis osmlash_fabric_generate osmlash_partitions
-                                         osmlash_loopback osmlash_operations
-                                         GTest::gmock GTest::gtest_main hwy::hwy)
+file(GLOB tests CONFIGURE_DEPENDS unit/*_test.cpp)
+file(GLOB helpers CONFIGURE_DEPENDS unit/*.cpp)
+list(REMOVE_ITEM helpers ${tests})
+add_library(unit_helpers STATIC ${helpers})
+target_link_libraries(unit_helpers PUBLIC osmlash_analysis osmlash_fabric_generate osmlash_partitions
+                                          osmlash_loopback osmlash_operations GTest::gmock hwy::hwy)
+add_executable(unit_tests ${tests})
+target_link_libraries(unit_tests PRIVATE unit_helpers GTest::gtest_main)
+# Optimising them would take minutes, to save seconds.
+target_compile_options(unit_tests PRIVATE -O0)
 add_test(NAME unit COMMAND unit_tests)
 
 # Fuzz targets and the helpers of the simulator tests each have a folder.

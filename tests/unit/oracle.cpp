@@ -10,12 +10,12 @@ using Buffer = OracleVerdict::Buffer;
 
 bool contains(SlSet set, Sl sl) { return (set >> raw(sl) & 1) != 0; }
 
-struct Packet {
+struct InFlight {
   Sl sl;
   SwitchId at;
   PortNumber in;
   std::optional<Buffer> held;
-  bool operator<(const Packet& other) const {
+  bool operator<(const InFlight& other) const {
     return std::tie(sl, at, in, held) < std::tie(other.sl, other.at, other.in, other.held);
   }
 };
@@ -35,15 +35,16 @@ struct Oracle {
     return false;
   }
 
-  std::optional<Packet> launch(const Endpoint& source, Sl sl) {
+  std::optional<InFlight> launch(const Endpoint& source, Sl sl) {
     const auto table = tables.sl2vl.hosts.find(source.port);
     const Vl vl = table == tables.sl2vl.hosts.end() ? Vl{0} : table->second[sl];
     if (source.is_adapter() && !survives(source.port, sl, vl)) return std::nullopt;
-    return Packet{sl, source.at, source.switch_port, std::nullopt};
+    return InFlight{sl, source.at, source.switch_port, std::nullopt};
   }
 
   // The packet at the next switch, if it gets to one.
-  std::optional<Packet> forward(const Packet& packet, PortNumber out, OracleVerdict::Cause cause) {
+  std::optional<InFlight> forward(const InFlight& packet, PortNumber out,
+                                  OracleVerdict::Cause cause) {
     const Switch& sw = graph.switches[packet.at];
     if (raw(out) >= sw.link_at.size()) return std::nullopt;
     const auto peer = fabric.port({sw.node, out}).peer;
@@ -60,7 +61,7 @@ struct Oracle {
       auto& causes = verdict.waits[{*packet.held, wanted}];
       if (causes.empty() || causes.back() != cause) causes.push_back(cause);
     }
-    return Packet{packet.sl, graph.switch_of[peer->node], peer->port, wanted};
+    return InFlight{packet.sl, graph.switch_of[peer->node], peer->port, wanted};
   }
 
   bool sends(const Endpoint& source, Lid from, const Endpoint& destination, Lid to, Sl sl) const {
@@ -97,8 +98,8 @@ struct Oracle {
     }
   }
 
-  void flood(const MulticastTree& tree, const std::optional<Packet>& packet,
-             std::set<Packet>& seen) {
+  void flood(const MulticastTree& tree, const std::optional<InFlight>& packet,
+             std::set<InFlight>& seen) {
     if (!packet || !seen.insert(*packet).second) return;
     for (const PortNumber out : tree.ports[packet->at]) {
       if (out != packet->in) flood(tree, forward(*packet, out, {Lid{0}, tree.mlid}), seen);
@@ -106,7 +107,7 @@ struct Oracle {
   }
 
   void send_to_group(const MulticastTree& tree) {
-    std::set<Packet> seen;
+    std::set<InFlight> seen;
     for (const Endpoint& member : graph.endpoints) {
       if (!(member.is_adapter() || traffic.with_switches)) continue;
       if (std::ranges::count(tree.ports[member.at], member.switch_port) == 0) continue;
