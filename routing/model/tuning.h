@@ -28,9 +28,9 @@ inline constexpr int min_trees_per_dag = 3;
 inline constexpr double few_refusals = 0.002;
 // Free routes that start from fitting ones clash less, so each round leaves out fewer turns.
 inline constexpr int reseeding_rounds = 3;
-// Time grows with the square of the switches. Above this many, free routes are balanced once and
-// never reseeded, and a switch's first LID keeps the switch's tree. That takes a third of the time,
-// and paths get about 1% longer.
+// Time grows with the square of the switches. Above this many, a switch's tree is balanced once,
+// fitted once, and kept for its first LID. That takes a third of the time. Paths get about 1%
+// longer, and random pairs lose 2 to 3%.
 inline constexpr std::size_t most_switches_for_all_passes = 1500;
 
 // A switch with up to this share of a usual leaf's hosts may be a spine with storage on it.

@@ -18,9 +18,10 @@ Layers fit_single_layer(Paths& paths, LayerScheme scheme, const EscapeTree* esca
   Layers layers = Layers::empty(paths, scheme, escape_tree);
   const double refused = seed_layer(paths, layers);
   balance_in_layers(paths, layers, focus, LastResort::EscapeTree);
-  if (refused <= tuning::few_refusals) return layers;
-  const bool reseeds = paths.granularity == Granularity::PerSwitch && !paths.network->is_large();
-  for (int round = 0; reseeds && round < tuning::reseeding_rounds; ++round) {
+  const bool is_per_switch = paths.granularity == Granularity::PerSwitch;
+  if (refused <= tuning::few_refusals || (is_per_switch && paths.network->is_large()))
+    return layers;
+  for (int round = 0; is_per_switch && round < tuning::reseeding_rounds; ++round) {
     balance(paths, focus);
     layers = Layers::empty(paths, scheme, escape_tree);
     seed_layer(paths, layers);

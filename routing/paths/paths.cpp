@@ -57,9 +57,14 @@ void Paths::change_granularity(Granularity next) {
   destinations = destinations_of(graph, granularity);
   loads = LinkLoads(*network, senders_of(graph, granularity));
   TreeReader reader(graph);
-  for (const Destination& destination : destinations) {
-    copy_routes(destination.root, first_host_lid(graph, destination.root), destination.lid);
-    loads.add(reader.read(column(destination), destination.root), destination.receivers);
+  for (auto next_one = destinations.begin(); next_one != destinations.end();) {
+    const Destination first = *next_one;
+    std::int32_t receivers = 0;
+    for (; next_one != destinations.end() && next_one->root == first.root; ++next_one) {
+      copy_routes(first.root, first.lid, next_one->lid);
+      receivers += next_one->receivers;
+    }
+    loads.add(reader.read(column(first), first.root), receivers);
   }
 }
 
