@@ -2,43 +2,73 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "base/parallel.h"
 
 namespace osmlash {
+namespace {
+
+// Each once, however many cables lead there.
+class Neighbours {
+ public:
+  explicit Neighbours(const SwitchGraph& graph) {
+    IdVector<SwitchId, SwitchId> listed_for(graph.switches.size(), no_switch);
+    for (const SwitchId sw : graph.switches.ids()) {
+      for (const LinkId link : graph.links_from(sw)) {
+        const SwitchId next = graph.links[link].to;
+        if (std::exchange(listed_for[next], sw) != sw) all_.push_back(next);
+      }
+      starts_.push_back(all_.size());
+    }
+  }
+
+  std::span<const SwitchId> of(SwitchId sw) const {
+    return std::span(all_).first(starts_[raw(sw) + 1]).subspan(starts_[raw(sw)]);
+  }
+
+ private:
+  std::vector<SwitchId> all_;
+  std::vector<std::size_t> starts_{0};
+};
+
+}  // namespace
 
 // Searches breadth first from 64 switches at once, one to a bit.
 Distances::Distances(const SwitchGraph& graph, unsigned threads)
     : count_(graph.switches.size()), hops_(count_ * count_, unreachable) {
+  const Neighbours neighbours(graph);
   share_tasks((count_ + 63) / 64, threads, [&](std::size_t, std::size_t task) {
     const std::size_t first = 64 * task;
     IdVector<SwitchId, std::uint64_t> reached(count_);
     IdVector<SwitchId, std::uint64_t> arriving(count_);
     std::vector<std::pair<SwitchId, std::uint64_t>> wave;
-    std::vector<SwitchId> touched;
+    std::vector<SwitchId> touched(count_ + 1);
     for (std::size_t origin = first; origin < std::min(count_, first + 64); ++origin) {
       wave.emplace_back(static_cast<SwitchId>(origin), std::uint64_t{1} << (origin - first));
     }
+    std::size_t pairs_left = wave.size() * count_;
     for (std::uint16_t hops = 0; !wave.empty(); ++hops) {
       for (const auto& [sw, origins] : wave) {
         reached[sw] |= origins;
-        for (std::uint64_t rest = origins; rest != 0; rest &= rest - 1) {
+        for (std::uint64_t rest = origins; rest != 0; rest &= rest - 1, --pairs_left) {
           hops_[raw(sw) * count_ + first + static_cast<unsigned>(std::countr_zero(rest))] = hops;
         }
-        for (const LinkId link : graph.links_from(sw)) {
-          const SwitchId next = graph.links[link].to;
-          if (arriving[next] == 0) touched.push_back(next);
+      }
+      if (pairs_left == 0) return;
+      std::size_t touched_count = 0;
+      for (const auto& [sw, origins] : wave) {
+        for (const SwitchId next : neighbours.of(sw)) {
+          touched[touched_count] = next;
+          touched_count += arriving[next] == 0 ? 1 : 0;
           arriving[next] |= origins;
         }
       }
       wave.clear();
-      for (const SwitchId sw : touched) {
-        if (const std::uint64_t first_time = arriving[sw] & ~reached[sw]; first_time != 0) {
-          wave.emplace_back(sw, first_time);
-        }
-        arriving[sw] = 0;
+      for (const SwitchId sw : std::span(touched).first(touched_count)) {
+        const std::uint64_t first_time = std::exchange(arriving[sw], 0) & ~reached[sw];
+        if (first_time != 0) wave.emplace_back(sw, first_time);
       }
-      touched.clear();
     }
   });
 }

@@ -94,6 +94,21 @@ class RouteCounter {
   std::vector<Routes> wave_;
 };
 
+template <class Values, class Operation>
+void merge(Values& into, const Values& from, Operation operation) {
+  std::ranges::transform(into, from, into.begin(), operation);
+}
+
+// To the sum of what each thread has counted.
+void set_loads(Paths& paths, std::vector<LoadCounts> counts) {
+  for (const LoadCounts& more : std::span(counts).subspan(1)) {
+    merge(counts[0].on_link, more.on_link, std::plus{});
+    merge(counts[0].on_turn, more.on_turn, std::plus{});
+    merge(counts[0].trees, more.trees, std::plus{});
+  }
+  paths.loads.count_with([&](LoadCounts& all) { all = std::move(counts[0]); });
+}
+
 }  // namespace
 
 std::vector<Destination> all_destinations(const Paths& paths) {
@@ -136,35 +151,37 @@ Survey survey(Paths& paths, const Layering& layering, std::span<const Destinatio
     parts[thread] = std::move(part);
     counts[thread] = std::move(loads).take_counts();
   });
-  const auto merge = [](auto& into, const auto& from, auto operation) {
-    std::ranges::transform(into, from, into.begin(), operation);
-  };
   for (std::size_t i = 1; i < threads; ++i) {
     merge(parts[0].dependencies, parts[i].dependencies, std::bit_or<LayerSet>{});
     merge(parts[0].incomplete, parts[i].incomplete, std::bit_or<std::uint8_t>{});
     parts[0].delivered += parts[i].delivered;
-    merge(counts[0].on_link, counts[i].on_link, std::plus{});
-    merge(counts[0].on_turn, counts[i].on_turn, std::plus{});
-    merge(counts[0].trees, counts[i].trees, std::plus{});
   }
-  paths.loads.count_with([&](LoadCounts& all) { all = std::move(counts[0]); });
+  set_loads(paths, std::move(counts));
   return std::move(parts[0]);
 }
 
 Survey survey_loads(Paths& paths, std::span<const Break> breaks) {
   const SwitchGraph& graph = paths.network->graph;
-  paths.loads.count_with([&](LoadCounts& counts) {
-    RouteCounter counter(*paths.network, counts);
+  const Paths& tables = paths;
+  const std::size_t all = paths.destinations.size();
+  const std::size_t threads = paths.network->threads_for(all);
+  std::vector<LoadCounts> counts(threads);
+  run_in_parallel(threads, [&](std::size_t thread) {
+    counts[thread] = tables.loads.counts();
+    RouteCounter counter(*paths.network, counts[thread]);
     Orphans orphans(graph);
-    const std::size_t every =
-        std::min(tuning::max_sender_sampling,
-                 1 + counter.sender_count() * paths.destinations.size() / tuning::surveyed_routes);
+    const std::size_t every = std::min(tuning::max_sender_sampling,
+                                       1 + counter.sender_count() * all / tuning::surveyed_routes);
     Dice dice(0);
-    for (const Destination& to : paths.destinations) {
-      orphans.find(paths.column(to), to.root, breaks);
-      counter.count(paths.column(to), orphans, dice.below(every), every);
+    for (std::size_t i = 0; i < all * (thread + 1) / threads; ++i) {
+      const std::size_t first_sender = dice.below(every);  // the same for any number of threads
+      if (i < all * thread / threads) continue;
+      const Destination& to = tables.destinations[i];
+      orphans.find(tables.column(to), to.root, breaks);
+      counter.count(tables.column(to), orphans, first_sender, every);
     }
   });
+  set_loads(paths, std::move(counts));
   return {{}, IdVector<Lid, std::uint8_t>(graph.lid_limit)};
 }
 

@@ -17,7 +17,7 @@ std::vector<Destination> all_destinations(const Paths& paths);
 
 // Also sets the paths' loads.
 Survey survey(Paths& paths, const Layering& layering, std::span<const Destination> destinations);
-// Only adds the loads, of tables that were whole but for these breaks.
+// Only sets the loads, which must be none yet, of tables that were whole but for these breaks.
 Survey survey_loads(Paths& paths, std::span<const Break> breaks);
 
 // The turns of routes between hosts go in first, so that a clash falls on the switches' routes.
