@@ -13,8 +13,9 @@ namespace {
 // Whether no repair can follow the options.
 bool options_need_full_routing(const Baseline& baseline, const PlanRequest& request) {
   const LayerScheme& scheme = baseline.routing.layering.scheme;
-  if (request.clients == Clients::PathSl ? baseline.origin.clients != Clients::PathSl && scheme.count == 1
-                                         : scheme.count > 1)
+  if (request.clients == Clients::PathSl
+          ? baseline.origin.clients != Clients::PathSl && scheme.count == 1
+          : scheme.count > 1)
     return true;
   // A limit matters only where the routing reaches it.
   return request.max_vls < scheme.vl_count() || (request.max_vls > baseline.origin.max_vls &&

@@ -33,7 +33,7 @@ OrderedJson lag_as_json(const LaggingCable& slow) {
       {{"rate", slow.rate}, {"usual_rate", slow.usual_rate}, {"to_host", slow.cable.is_at_host()}});
 }
 
-OrderedJson erring_as_json(const Survey::Erring& erring) {
+OrderedJson erring_as_json(const Inspection::Erring& erring) {
   return part_as_json(erring.cable, {{"errors_per_second", erring.errors_per_second},
                                      {"to_host", erring.cable.is_at_host()},
                                      {"jobs", erring.jobs}});
@@ -63,23 +63,23 @@ OrderedJson part_as_json(const Part& part, const OrderedJson& more) {
   return json;
 }
 
-OrderedJson survey_as_json(const Survey& survey) {
-  const auto rail_as_json = [](const Survey::DeadRail& rail) {
+OrderedJson inspection_as_json(const Inspection& inspection) {
+  const auto rail_as_json = [](const Inspection::DeadRail& rail) {
     return OrderedJson{{"job", rail.job}, {"text", rail.text}};
   };
-  const auto cabling_as_json = [](const Survey::Miscabling& one) {
+  const auto cabling_as_json = [](const Inspection::Miscabling& one) {
     return OrderedJson{{"kind", name_of(one.finding.kind)},
                        {"text", one.finding.what},
                        {"cost", one.finding.cost},
                        {"ports", list_of(one.ends, end_as_json)},
                        {"needs_attention", one.needs_attention}};
   };
-  return {{"counters", name_of(survey.metering)},
-          {"erring", list_of(survey.erring, erring_as_json)},
-          {"jobs", survey.job_count},
-          {"dead_rails", list_of(survey.dead_rails, rail_as_json)},
-          {"cabling", list_of(survey.cabling, cabling_as_json)},
-          {"plan_problem", survey.plan_problem}};
+  return {{"counters", name_of(inspection.metering)},
+          {"erring", list_of(inspection.erring, erring_as_json)},
+          {"jobs", inspection.job_count},
+          {"dead_rails", list_of(inspection.dead_rails, rail_as_json)},
+          {"cabling", list_of(inspection.cabling, cabling_as_json)},
+          {"plan_problem", inspection.plan_problem}};
 }
 
 OrderedJson condition_as_json(const RoutingStatus& status) {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "operations/survey.h"
+#include "operations/inspection.h"
 
 namespace osmlash {
 
@@ -10,7 +10,7 @@ using OrderedJson = nlohmann::ordered_json;
 
 // The fields of osmlash-status.json on switches and cables.
 OrderedJson condition_as_json(const RoutingStatus& status);
-OrderedJson survey_as_json(const Survey& survey);
+OrderedJson inspection_as_json(const Inspection& inspection);
 
 OrderedJson ends_as_json(const Part& part);
 OrderedJson part_as_json(const Part& part, const OrderedJson& more = OrderedJson::object());

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "engine/job_routes.h"
-#include "operations/survey.h"
+#include "operations/inspection.h"
 
 namespace osmlash {
 namespace {

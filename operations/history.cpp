@@ -4,7 +4,7 @@
 
 #include "diagnosis/rerouted.h"
 #include "operations/condition_json.h"
-#include "operations/survey.h"
+#include "operations/inspection.h"
 
 namespace osmlash {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "diagnosis/diagnosis.h"
 #include "fabric/io/hostlist.h"
-#include "operations/survey.h"
+#include "operations/inspection.h"
 
 namespace osmlash {
 namespace {

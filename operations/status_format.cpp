@@ -66,7 +66,7 @@ std::string status_as_json(const Status& status) {
                      {"errors", status.partitions.errors},
                      {"warnings", status.partitions.warnings}}}};
   json.update(condition_as_json(status.routing));
-  json.update(survey_as_json(status.survey));
+  json.update(inspection_as_json(status.inspection));
   return text_of(json);
 }
 

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "base/options.h"
+#include "operations/inspection.h"
 #include "operations/partitions_status.h"
-#include "operations/survey.h"
 
 namespace osmlash {
 
@@ -32,7 +32,7 @@ struct Status {
   std::size_t hosts = 0;
   RoutingStatus routing;
   std::optional<LinkLoad> load;  // it follows the routing a moment later
-  Survey survey;                 // and so does this
+  Inspection inspection;         // and so does this
   std::string sweeping = "on";
   PartitionPolicy partition_policy{};
   PartitionsStatus partitions;

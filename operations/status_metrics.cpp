@@ -104,22 +104,23 @@ void add_condition(Exposition& out, const FabricCondition& condition) {
                "1 for each switch or cable that is down, drained, held, idle or slow.");
 }
 
-void add_survey(Exposition& out, const Survey& survey) {
+void add_inspection(Exposition& out, const Inspection& inspection) {
   std::map<std::string, double> rates;
-  for (const Survey::Erring& erring : survey.erring) {
+  for (const Inspection::Erring& erring : inspection.erring) {
     if (rates.size() < limits::max_metric_parts)
       rates[fmt::format(R"(part="{}")", label_value(describe(erring.cable)))] =
           erring.errors_per_second;
   }
-  out.add("counters_read", survey.metering != Metering::Off,
+  out.add("counters_read", inspection.metering != Metering::Off,
           "1 if OpenSM's performance manager reads the ports.");
-  out.add("cables_erring", survey.erring_count, "Cables with more errors than IBA allows.");
+  out.add("cables_erring", inspection.erring_count, "Cables with more errors than IBA allows.");
   out.add_each("cable_errors_per_second", rates, "For the worst of those cables.");
-  out.add("jobs", survey.job_count, "Running jobs.");
-  out.add("jobs_with_dead_rail", survey.dead_rails.size(), "Running jobs that lack an adapter.");
+  out.add("jobs", inspection.job_count, "Running jobs.");
+  out.add("jobs_with_dead_rail", inspection.dead_rails.size(),
+          "Running jobs that lack an adapter.");
   out.add("cabling_faults",
-          std::ranges::count(survey.cabling, true, &Survey::Miscabling::needs_attention) +
-              (survey.plan_problem.empty() ? 0 : 1),
+          std::ranges::count(inspection.cabling, true, &Inspection::Miscabling::needs_attention) +
+              (inspection.plan_problem.empty() ? 0 : 1),
           "Cables that are not where they belong, and 1 if the plan cannot be read.");
 }
 
@@ -153,7 +154,7 @@ void add_routing(Exposition& out, const Status& status) {
   out.add("routing_warnings", routing.warnings.size(), "Warnings about the routing in force.");
   out.add("routing_errors", routing.errors.size(), "Errors in making or sending the routing.");
   add_condition(out, routing.condition);
-  add_survey(out, status.survey);
+  add_inspection(out, status.inspection);
   out.add("entries_moved_total", routing.counters.entries_moved,
           "Forwarding entries that routing has changed since OpenSM started.");
   out.add("lids_withdrawn_total", routing.counters.lids_withdrawn,

@@ -133,7 +133,7 @@ std::string erring_row(const Message& cable) {
       named.size() < jobs.size() ? fmt::format(" and {} more", jobs.size() - named.size()) : "");
 }
 
-void show_survey(Screen& screen, const Message& status) {
+void show_inspection(Screen& screen, const Message& status) {
   if (status.at("routing").is_null()) return;
   screen.rows("Bad cables", list_in(status, "erring"), erring_row);
   screen.rows("Dead rails", list_in(status, "dead_rails"),
@@ -161,7 +161,7 @@ void show(Screen& screen, const Message& status, const Diagnosis& diagnosis, std
   if (diagnosis.is_alive) {
     show_routing(screen, status);
     show_condition(screen, status, now);
-    show_survey(screen, status);
+    show_inspection(screen, status);
   }
   const char* label = "To do";
   for (const Advice& advice : diagnosis.advice) {

@@ -152,17 +152,17 @@ void StatusFiles::look_around() {
   const bool is_other_plan = std::exchange(followed_plan_, plan_file_) != plan_file_;
   lock.unlock();
   if (is_other_plan) cabling_plan_.follow(followed_plan_);
-  if (is_other_plan || cabling_plan_.poll()) surveyor_.set_cabling_plan(cabling_plan_.content());
-  std::optional<Survey> survey = surveyor_.survey(situation_());
+  if (is_other_plan || cabling_plan_.poll()) inspector_.set_cabling_plan(cabling_plan_.content());
+  std::optional<Inspection> inspection = inspector_.inspect(situation_());
   const char* sweeping = sweep_watch_.look();
   lock.lock();
-  if (survey) survey_ = std::move(*survey);
-  if (std::exchange(sweeping_, sweeping) != sweeping || survey) next_beat_ = {};
+  if (inspection) inspection_ = std::move(*inspection);
+  if (std::exchange(sweeping_, sweeping) != sweeping || inspection) next_beat_ = {};
 }
 
 void StatusFiles::write() {
   if (!status_) return;
-  status_->survey = status_->routing.plan ? survey_ : Survey{};
+  status_->inspection = status_->routing.plan ? inspection_ : Inspection{};
   status_->sweeping = sweeping_;
   status_->heartbeat = std::time(nullptr);
   next_beat_ = Clock::now() + period_;

@@ -39,13 +39,13 @@ class StatusFiles {
 
   // The ticker's.
   std::function<Situation()> situation_;
-  Surveyor surveyor_;
+  Inspector inspector_;
   SweepWatch sweep_watch_{daemon_.osm, limits::max_missed_sweeps* period_};
   std::filesystem::path followed_plan_;
 
   std::mutex mutex_;  // guards all below; never held while waiting for OpenSM's locks
   std::optional<Status> status_;
-  Survey survey_;
+  Inspection inspection_;
   std::string sweeping_ = "on";
   std::filesystem::path folder_;
   std::filesystem::path plan_file_;

@@ -8,7 +8,7 @@
 
 namespace osmlash {
 
-struct Survey {
+struct Inspection {
   struct Erring {
     Part cable;
     double errors_per_second = 0;
@@ -36,13 +36,13 @@ struct Survey {
 // The scheduler's id, or else the first server.
 std::string label_of(const Job& job);
 
-// Keeps what an earlier survey has worked out, as far as it still holds.
-class Surveyor {
+// Keeps what an earlier inspection has worked out, as far as it still holds.
+class Inspector {
  public:
   // A topology file. One without a path stands for none.
   void set_cabling_plan(const WatchedFile::Content& file);
   // Nothing if all is as it was.
-  std::optional<Survey> survey(const Situation& now);
+  std::optional<Inspection> inspect(const Situation& now);
 
  private:
   void list_erring(const Situation& now);
@@ -52,7 +52,7 @@ class Surveyor {
   std::optional<Fabric> cabling_plan_;
   bool has_new_plan_ = false;
   std::optional<Crossings> crossings_;  // of last_
-  Survey survey_;
+  Inspection inspection_;
 };
 
 }  // namespace osmlash
