@@ -32,44 +32,48 @@ class Neighbours {
   std::vector<std::size_t> starts_{0};
 };
 
+// Searches breadth first from 64 switches at once, one to a bit, and fills those columns of `hops`.
+void search_from(std::size_t first, const Neighbours& neighbours, std::size_t count,
+                 std::span<std::uint16_t> hops) {
+  IdVector<SwitchId, std::uint64_t> reached(count);
+  IdVector<SwitchId, std::uint64_t> arriving(count);
+  std::vector<std::pair<SwitchId, std::uint64_t>> wave;
+  std::vector<SwitchId> touched(count + 1);
+  for (std::size_t origin = first; origin < std::min(count, first + 64); ++origin) {
+    wave.emplace_back(static_cast<SwitchId>(origin), std::uint64_t{1} << (origin - first));
+  }
+  std::size_t pairs_left = wave.size() * count;
+  for (std::uint16_t depth = 0; !wave.empty(); ++depth) {
+    for (const auto& [sw, origins] : wave) {
+      reached[sw] |= origins;
+      for (std::uint64_t rest = origins; rest != 0; rest &= rest - 1, --pairs_left) {
+        hops[raw(sw) * count + first + static_cast<unsigned>(std::countr_zero(rest))] = depth;
+      }
+    }
+    if (pairs_left == 0) return;
+    std::size_t touched_count = 0;
+    for (const auto& [sw, origins] : wave) {
+      for (const SwitchId next : neighbours.of(sw)) {
+        touched[touched_count] = next;
+        touched_count += arriving[next] == 0 ? 1 : 0;
+        arriving[next] |= origins;
+      }
+    }
+    wave.clear();
+    for (const SwitchId sw : std::span(touched).first(touched_count)) {
+      const std::uint64_t first_time = std::exchange(arriving[sw], 0) & ~reached[sw];
+      if (first_time != 0) wave.emplace_back(sw, first_time);
+    }
+  }
+}
+
 }  // namespace
 
-// Searches breadth first from 64 switches at once, one to a bit.
 Distances::Distances(const SwitchGraph& graph, unsigned threads)
     : count_(graph.switches.size()), hops_(count_ * count_, unreachable) {
   const Neighbours neighbours(graph);
   share_tasks((count_ + 63) / 64, threads, [&](std::size_t, std::size_t task) {
-    const std::size_t first = 64 * task;
-    IdVector<SwitchId, std::uint64_t> reached(count_);
-    IdVector<SwitchId, std::uint64_t> arriving(count_);
-    std::vector<std::pair<SwitchId, std::uint64_t>> wave;
-    std::vector<SwitchId> touched(count_ + 1);
-    for (std::size_t origin = first; origin < std::min(count_, first + 64); ++origin) {
-      wave.emplace_back(static_cast<SwitchId>(origin), std::uint64_t{1} << (origin - first));
-    }
-    std::size_t pairs_left = wave.size() * count_;
-    for (std::uint16_t hops = 0; !wave.empty(); ++hops) {
-      for (const auto& [sw, origins] : wave) {
-        reached[sw] |= origins;
-        for (std::uint64_t rest = origins; rest != 0; rest &= rest - 1, --pairs_left) {
-          hops_[raw(sw) * count_ + first + static_cast<unsigned>(std::countr_zero(rest))] = hops;
-        }
-      }
-      if (pairs_left == 0) return;
-      std::size_t touched_count = 0;
-      for (const auto& [sw, origins] : wave) {
-        for (const SwitchId next : neighbours.of(sw)) {
-          touched[touched_count] = next;
-          touched_count += arriving[next] == 0 ? 1 : 0;
-          arriving[next] |= origins;
-        }
-      }
-      wave.clear();
-      for (const SwitchId sw : std::span(touched).first(touched_count)) {
-        const std::uint64_t first_time = std::exchange(arriving[sw], 0) & ~reached[sw];
-        if (first_time != 0) wave.emplace_back(sw, first_time);
-      }
-    }
+    search_from(64 * task, neighbours, count_, hops_);
   });
 }
 

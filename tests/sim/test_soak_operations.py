@@ -38,6 +38,7 @@ class Cluster:
         self.jobs.write_text("")
         self.sm = self.sim.opensm("-R", "lash", host="H0", preload=[STRICT],
                                   options=f"osmlash.jobs={self.jobs} osmlash.flap_hold=86400")
+        self.sm.kill()
         self.sm.restart()  # which ends the boot
         self.out: dict[End, str] = {}  # "drained", "held" or "cut"; port 0 is a whole switch
         self.replay = Replay(self.topology)
@@ -126,7 +127,7 @@ class Cluster:
         self.cut_or_mend(self._restart)
 
     def _restart(self, *commands: str) -> None:
-        self.sm.stop()
+        self.sm.kill()
         for command in commands:
             self.sim.console(command)
         if self.dice.random() < 0.4:
