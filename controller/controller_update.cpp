@@ -161,7 +161,7 @@ void Controller::take_over(const ForwardingTables& forwarding) {
       found.inactive.push_back({sw.node, link.from_port});
   }
   const Succession succession = planner_.succeed(*subnet_, update_.intent.request, found);
-  maintenance_.note_found(succession.idle, succession.in_use);
+  maintenance_.note_found(succession.idle, succession.in_use, found.inactive);
 }
 
 void Controller::make_plan() {

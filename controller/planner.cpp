@@ -66,8 +66,8 @@ Succession Planner::succeed(const Subnet& subnet, const PlanRequest& request,
     as_stored_ = nullptr;
     as_left_ = nullptr;
   }
-  // A known fabric with traffic on it is not booting, however much it has grown over the years.
-  if (as_left_) phase_ = Phase::Running;
+  // Traffic runs on tables that are worth keeping, so the fabric is not booting.
+  if (as_left_ || succession.baseline) phase_ = Phase::Running;
   return succession;
 }
 

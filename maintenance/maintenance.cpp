@@ -36,6 +36,13 @@ bool Maintenance::observe(const RoutedFabric& seen, WallTime now, std::chrono::s
   std::erase_if(state_.avoided, is_forgotten);
   std::erase_if(state_.found_idle,
                 [&](PortRef at) { return is_forgotten(at) || !inventory.known().port(at).peer; });
+  std::set<PortRef> fresh_cables;
+  for (const TopologyChange& change : changes) {
+    const Part part = part_at(inventory.known(), change.at);
+    if (change.kind != TopologyChange::Kind::Went && part.is_cable() && !part.is_at_host())
+      fresh_cables.insert(change.at);
+  }
+  keep_idle_switches_idle(fresh_cables);
   condition_.slow.clear();
   for (const SlowCable& slow : find_slow_cables(seen.fabric, seen.graph)) {
     condition_.slow.push_back({part_at(seen.fabric, slow.from),
@@ -76,12 +83,17 @@ void Maintenance::read_drains(const std::string& file, std::string_view text,
   }
 }
 
-void Maintenance::note_found(std::span<const PortRef> idle, std::span<const PortRef> in_use) {
+void Maintenance::note_found(std::span<const PortRef> idle, std::span<const PortRef> in_use,
+                             std::span<const PortRef> inactive) {
   const Inventory& inventory = state_.inventory;
   for (const PortRef end : idle)
     state_.found_idle.insert(inventory.cable_at(inventory.known_as(end)));
   for (const PortRef end : in_use)
     state_.found_idle.erase(inventory.cable_at(inventory.known_as(end)));
+  std::set<PortRef> fresh_cables;
+  for (const PortRef end : inactive)
+    fresh_cables.insert(inventory.cable_at(inventory.known_as(end)));
+  keep_idle_switches_idle(fresh_cables);
 }
 
 std::vector<PortRef> Maintenance::decide(const RoutedFabric& seen,
@@ -204,30 +216,46 @@ bool Maintenance::is_drained(PortRef at) const {
   });
 }
 
-// A switch without hosts stands for its cables if all are idle but the one that its own LID needs.
+// One without hosts, if all its cables are idle but the one that its own LID needs.
+bool Maintenance::is_idle_switch(NodeId node, const std::set<PortRef>& uncounted) const {
+  const Fabric& known = state_.inventory.known();
+  unsigned idle = 0;
+  unsigned busy = 0;
+  for (const PortNumber port : known.nodes[node].ports.ids()) {
+    const auto peer = known.port({node, port}).peer;
+    if (peer && known.nodes[peer->node].is_host()) return false;
+    const PortRef cable = state_.inventory.cable_at({node, port});
+    if (state_.found_idle.contains(cable)) {
+      ++idle;
+    } else if (peer && known.nodes[peer->node].is_switch() &&
+               !state_.inventory.missing().contains(*peer) && !uncounted.contains(cable)) {
+      ++busy;
+    }
+  }
+  return busy <= 1 && idle > 1;
+}
+
+// Such a switch may be drained, and one more cable would give it traffic.
+void Maintenance::keep_idle_switches_idle(const std::set<PortRef>& fresh_cables) {
+  if (state_.found_idle.empty()) return;
+  std::set<PortRef> idle;
+  for (const PortRef near : fresh_cables) {
+    const PortRef far = state_.inventory.known().port(near).peer.value_or(near);
+    if (is_idle_switch(near.node, fresh_cables) || is_idle_switch(far.node, fresh_cables))
+      idle.insert(near);
+  }
+  state_.found_idle.merge(idle);
+}
+
+// An idle switch stands for its cables.
 std::vector<PortRef> Maintenance::idle_parts() const {
   const Fabric& known = state_.inventory.known();
-  const auto is_idle = [&](NodeId node) {
-    unsigned idle = 0;
-    unsigned busy = 0;
-    for (const PortNumber port : known.nodes[node].ports.ids()) {
-      const auto peer = known.port({node, port}).peer;
-      if (peer && known.nodes[peer->node].is_host()) return false;
-      if (state_.found_idle.contains(state_.inventory.cable_at({node, port}))) {
-        ++idle;
-      } else if (peer && known.nodes[peer->node].is_switch() &&
-                 !state_.inventory.missing().contains(*peer)) {
-        ++busy;
-      }
-    }
-    return busy <= 1 && idle > 1;
-  };
   std::set<PortRef> parts;
   for (const PortRef near : state_.found_idle) {
     const PortRef far = known.port(near).peer.value_or(near);
-    parts.insert(is_idle(near.node)  ? PortRef{near.node}
-                 : is_idle(far.node) ? PortRef{far.node}
-                                     : near);
+    parts.insert(is_idle_switch(near.node)  ? PortRef{near.node}
+                 : is_idle_switch(far.node) ? PortRef{far.node}
+                                            : near);
   }
   return {parts.begin(), parts.end()};
 }

@@ -32,7 +32,8 @@ class Maintenance {
   // The drains in force stay if the text cannot be read.
   void read_drains(const std::string& file, std::string_view text, const std::string& problem);
   // From here on, ports are those of the fabric that was last observed.
-  void note_found(std::span<const PortRef> idle, std::span<const PortRef> in_use);
+  void note_found(std::span<const PortRef> idle, std::span<const PortRef> in_use,
+                  std::span<const PortRef> inactive);
   // An end of each cable to avoid. `unusable` ones come last, and are not reported.
   std::vector<PortRef> decide(const RoutedFabric& seen, std::span<const PortRef> unhealthy,
                               std::span<const PortRef> unusable, Guid manager_port);
@@ -54,6 +55,8 @@ class Maintenance {
 
  private:
   bool is_drained(PortRef at) const;
+  bool is_idle_switch(NodeId node, const std::set<PortRef>& uncounted = {}) const;
+  void keep_idle_switches_idle(const std::set<PortRef>& fresh_cables);
   std::vector<PortRef> idle_parts() const;
   void list_parts();
   void list_erring();

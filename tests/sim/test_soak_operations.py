@@ -114,10 +114,9 @@ class Cluster:
         if self.leaves == LEAVES:
             return
         before = host_paths(assert_sound(self.sim, self.sm))
-        since = len(self.sm.log)
         self._change(f'ReLink "S{self.leaves}"')
         self.leaves += 1
-        if not self.sm.lines("routed afresh", since) and not self.jobs.read_text():
+        if not self.jobs.read_text():
             assert before.items() <= host_paths(assert_sound(self.sim, self.sm)).items()
 
     def restart(self) -> None:

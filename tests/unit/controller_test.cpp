@@ -56,6 +56,22 @@ TEST_F(Master, WithoutFilesKeepsADrainedCableIdleUntilItIsReleased) {
   EXPECT_THAT(condition().found_idle, IsEmpty());
 }
 
+TEST_F(Master, KeepsASwitchThatItFoundIdleSoWhenCablesComeToIt) {
+  unplug("switch1:6");
+  unplug("switch2:6");
+  sweep();
+  drain("switch9");
+  plug("switch1:6");
+  fail_over();
+  EXPECT_FALSE(carries_hosts("switch9"));
+  plug("switch2:6");
+  sweep();
+  EXPECT_FALSE(carries_hosts("switch9"));
+  command("undrain", {"switch9"});
+  EXPECT_THAT(condition().found_idle, IsEmpty());
+  EXPECT_TRUE(carries_hosts("switch1:6") && carries_hosts("switch2:6"));
+}
+
 TEST_F(Master, UsesWhatItFoundIdleWhereThereIsNoOtherWay) {
   drain("switch1:5");
   fail_over();

@@ -102,7 +102,7 @@ TEST(Demand, ADeadAdapterShiftsNoOther) {
     unplug_adapter(fabric, "node1 HCA-1");
     for (Node& node : fabric.nodes) {
       if (named || node.is_switch()) continue;
-      node.ports[PortNumber{1}].guid = Guid(node.name.back() * 1000U + node.name[4]);
+      node.ports[PortNumber{1}].guid = static_cast<Guid>(node.name.back() * 1000 + node.name[4]);
       node.name = std::string(server_of(node));
     }
     const DemandOfText job(fabric, "node[0-3]");
@@ -126,7 +126,7 @@ TEST(JobsFile, ReadsIdsAndLayouts) {
                                     {"a b qq=2", "is not one of"},
                                     {"a b storage=", "needs servers"},
                                     {"pp=2", "belongs on"}}) {
-    EXPECT_THAT([&] { parse_jobs(text, "f"); },
+    EXPECT_THAT([line = text] { parse_jobs(line, "f"); },
                 testing::ThrowsMessage<std::runtime_error>(HasSubstr(cause)));
   }
 }
