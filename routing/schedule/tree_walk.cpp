@@ -3,6 +3,7 @@
 // Routes in both trees then go toward the start of the list and away from it, as in Up*/Down*.
 #include "routing/schedule/tree_walk.h"
 
+#include <algorithm>
 #include <queue>
 #include <random>
 #include <tuple>

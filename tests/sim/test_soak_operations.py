@@ -52,14 +52,18 @@ class Cluster:
         assert not used & set(self.out)
         now = status(self.sm.folder)
         assert not now["refusal"] and now["lids_withdrawn"] == 0
-        # A switch stands for its cables if they are all idle.
-        excused = {*self.out, *((SPINES[port - 3], 0) for _, port in self.out if port)}
         for part in (*now["found_idle"], *now["held"], *now["drains"], *now["down"]):
-            ends = {(end["name"], end["port"]) for end in part["ends"]}
-            assert ends & excused or {(name, 0) for name, _ in ends} & set(self.out), part
+            ends = {(end["name"], port) for end in part["ends"] for port in (end["port"], 0)}
+            if not ends & set(self.out):
+                # In so small a tree, the jobs' routes can leave a whole cable idle.
+                assert part in now["found_idle"] and self.jobs.read_text(), part
+                osmlash(self.sm, "release", place(max(ends)))
 
     def _pick(self, state: str | None) -> End | None:
-        cables = [(f"S{leaf}", port) for leaf in range(self.leaves) for port in (4, 5)]
+        # A spine with few cables left may carry nothing, and then looks drained as a whole.
+        ports = [port for port in (4, 5)
+                 if state or sum(port == other for _, other in self.out) < self.leaves - 3]
+        cables = [(f"S{leaf}", port) for leaf in range(self.leaves) for port in ports]
         parts = cables + [(SPINES[-1], 0)] * 3
         parts = [part for part in parts if self.out.get(part) == state]
         return self.dice.choice(parts) if parts else None
