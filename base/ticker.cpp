@@ -1,9 +1,12 @@
 #include "base/ticker.h"
 
+#include <pthread.h>
+
 namespace osmlash {
 
 Ticker::Ticker(std::chrono::milliseconds period, std::function<void()> tick)
     : thread_([this, period, tick = std::move(tick)] {
+        pthread_setname_np(pthread_self(), "osmlash-ticker");
         std::unique_lock lock(mutex_);
         while (!wake_.wait_for(lock, period, [this] { return stopping_; })) {
           lock.unlock();

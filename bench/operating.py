@@ -15,30 +15,27 @@ from lab.opensm import OpenSm, Settings
 from lab.table import markdown
 
 JOBS = 500
-CUTS = 7
-ROUNDS = 20
+CUTS = 3
+ROUNDS = 5
 HEAD = ["Fabric", "`job`, s", "`job ID`, s", "`history`, s", "`history --job`, s",
-        "Counters' share of CPU time", "Repair, ms", "Repair among readings, ms"]
+        "CPU time added to readings", "Repair, ms", "Repair among readings, ms"]
 
 
-def _cpu_seconds(manager: OpenSm) -> float:
+def _cpu_seconds(manager: OpenSm, threads: str) -> float:
     tasks = Path(f"/proc/{manager.process.pid}/task").iterdir()
-    return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
+    return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks
+               if (task / "comm").read_text().startswith(threads)) / 1e9
 
 
-def _cpu_for_readings(sim: Ibsim, manager: OpenSm) -> float:
-    """Less what the process uses in that time anyway."""
+def _share_of_readings(sim: Ibsim, manager: OpenSm) -> float:
+    """The CPU time of the plugin's threads over that of OpenSM's, while it reads the counters."""
     counters = Counters(sim, manager)
-    counters.read()
-
-    def spent(reads: bool) -> float:
-        before = _cpu_seconds(manager)
-        if reads:
-            counters.read()
+    before = [_cpu_seconds(manager, threads) for threads in ("osmlash", "opensm")]
+    for _ in range(ROUNDS):
+        counters.read()
         time.sleep(0.6)
-        return _cpu_seconds(manager) - before
-
-    return median(spent(True) - spent(False) for _ in range(ROUNDS))
+    return ((_cpu_seconds(manager, "osmlash") - before[0])
+            / (_cpu_seconds(manager, "opensm") - before[1]))
 
 
 def _repair_seconds(sim: Ibsim, manager: OpenSm, cable: str, among_readings: bool) -> float:
@@ -79,22 +76,18 @@ def _cells(topology: str, build: Build, folder: Path) -> list[str]:
     jobs.write_text("".join(f"{n}: {' '.join(dice.sample(servers, dice.randint(2, 4)))}\n"
                             for n in range(JOBS)))
     host = fabrics.manager_node(topology)
-    with Ibsim(topology, folder / "stock", build) as sim:
-        manager = sim.start(Settings(conf=PERFMGR, plugins=(), host=host))
-        manager.wait_up()
-        stock = _cpu_for_readings(sim, manager)
-    with Ibsim(topology, folder / "ours", build) as sim:
+    with Ibsim(topology, folder, build) as sim:
         manager = sim.start(Settings(["-R", "lash"], PERFMGR, host=host,
                                      options=f"osmlash.jobs={jobs} osmlash.flap_hold=0"))
         manager.wait_up()
-        ours = _cpu_for_readings(sim, manager)
+        share = _share_of_readings(sim, manager)
         cables = [fabrics.spare_cable(topology, seed) or "" for seed in range(CUTS)]
         repairs = [median(_repair_seconds(sim, manager, cable, reads) for cable in cables)
                    for reads in (False, True)]
         _fill_history(manager, 4 << 20)
         commands = [["job"], ["job", "7"], ["history"], ["history", "--job", "7"]]
         return [*(f"{_command_seconds(build, manager, *args):.2f}" for args in commands),
-                f"{100 * (ours - stock) / stock:+.1f}%",
+                f"{share:.1%}",
                 *(f"{1000 * seconds:.0f}" for seconds in repairs)]
 
 

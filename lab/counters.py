@@ -8,7 +8,9 @@ from typing import Any
 from lab.ibsim import Ibsim
 from lab.opensm import OpenSm
 
-PERFMGR = ("perfmgr TRUE", "perfmgr_sweep_time_s 3600", "perfmgr_log_errors FALSE")
+# More queries at once would fill the simulator's socket.
+PERFMGR = ("perfmgr TRUE", "perfmgr_sweep_time_s 3600", "perfmgr_log_errors FALSE",
+           "perfmgr_max_outstanding_queries 8")
 SYMBOL_ERRORS = "SymbolErrorCounter"
 FULL = 0xffff
 
