@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/job_routes.h"
 #include "fabric/avoid.h"
 
 namespace osmlash {
@@ -44,6 +45,14 @@ void doubt(const SwitchGraph& graph, const Intent& intent, Table table,
   unknown.erase(std::unique(unknown.begin(), unknown.end()), unknown.end());
 }
 
+// Whatever a search would gain, an upgrade must not disturb the jobs that run through it.
+void leave_jobs_alone(Plan& plan) {
+  if (!plan.job_routes) return;
+  const std::vector<Job>& jobs = plan.request.jobs;
+  plan.job_routes = std::make_shared<JobRoutes>(
+      JobRoutes{jobs, plan.job_routes->forwarding.shared(), plan.job_routes->order, jobs});
+}
+
 }  // namespace
 
 Planner::Planner(const StateDocument* stored, WallTime now, Solve solver)
@@ -51,6 +60,7 @@ Planner::Planner(const StateDocument* stored, WallTime now, Solve solver)
   if (stored == nullptr || !stored->baseline) return;
   baseline_ = stored->baseline;
   had_jobs_ = stored->had_jobs;
+  is_upgrade_ = stored->generation == 0;
   as_stored_ = std::make_shared<const MaintenanceState>(stored->maintenance);
 }
 
@@ -142,6 +152,7 @@ Schedule Planner::plan(const Subnet& subnet, DeviceRecord& record, const Forward
     phase_ = Phase::Booting;
     phase_end_ = intent.now + limits::boot_window;
   }
+  if (std::exchange(is_upgrade_, false) && in_force != nullptr) leave_jobs_alone(*chosen.plan);
   plan_ = std::move(chosen.plan);
   had_jobs_ =
       !plan_->request.jobs.empty() || (had_jobs_ && plan_->diagnostics.method == Method::Repair);

@@ -58,6 +58,7 @@ class Planner {
   std::shared_ptr<const Plan> as_left_;  // if it explains the tables
   std::optional<NotAdoptable::Reason> not_adopted_;
   bool has_adopted_ = false;
+  bool is_upgrade_ = false;  // an earlier release stored the state
 };
 
 }  // namespace osmlash

@@ -7,9 +7,10 @@
 namespace osmlash {
 
 struct StateDocument {
-  std::uint64_t generation = 0;  // of two documents of a subnet, the higher is the newer
-  Guid author{};                 // the master's port
-  SharedBaseline baseline;       // null if a file of version 1 has no routes
+  std::uint64_t generation =
+      0;          // of two documents of a subnet, the higher is the newer; 0 before version 3
+  Guid author{};  // the master's port
+  SharedBaseline baseline;  // null if a file of version 1 has no routes
   MaintenanceState maintenance;
   bool had_jobs = false;  // routes have followed jobs since the baseline was made
 };

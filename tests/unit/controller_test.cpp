@@ -288,6 +288,16 @@ class LargeMaster : public Master {
   LargeMaster() : Master("fattree3:8 hosts=4") {}
 };
 
+TEST_F(LargeMaster, MovesNoRouteForRunningJobsInAnUpgrade) {
+  StateDocument old = decode_state(folder.state);
+  old.generation = 0;
+  folder.state = encode(old);
+  jobs = "node[0-9],node[40-49]\nnode[10-19],node[70-90]\n";
+  EXPECT_EQ(blocks_written([&] { start(); }), 0U);
+  EXPECT_EQ(blocks_written([&] { sweep(); }), 0U);
+  EXPECT_GT(blocks_written([&] { command("rebalance"); }), 0U);
+}
+
 TEST_F(LargeMaster, WritesFewBlocksForASmallJobAndNoneForARestart) {
   const std::size_t all = writes.size();
   EXPECT_LE(blocks_written([&] { set_jobs("node0 node20 node100\n"); }), all / 10);
