@@ -45,12 +45,12 @@ void doubt(const SwitchGraph& graph, const Intent& intent, Table table,
   unknown.erase(std::unique(unknown.begin(), unknown.end()), unknown.end());
 }
 
-// Whatever a search would gain, an upgrade must not disturb the jobs that run through it.
-void leave_jobs_alone(Plan& plan) {
+// Counts all its jobs as routed. Those that are not `served` are then searched again, together.
+void mark_jobs(Plan& plan, std::vector<Job> served) {
   if (!plan.job_routes) return;
-  const std::vector<Job>& jobs = plan.request.jobs;
+  const JobRoutes& kept = *plan.job_routes;
   plan.job_routes = std::make_shared<JobRoutes>(
-      JobRoutes{jobs, plan.job_routes->forwarding.shared(), plan.job_routes->order, jobs});
+      JobRoutes{std::move(served), kept.forwarding.shared(), kept.order, plan.request.jobs});
 }
 
 }  // namespace
@@ -152,7 +152,10 @@ Schedule Planner::plan(const Subnet& subnet, DeviceRecord& record, const Forward
     phase_ = Phase::Booting;
     phase_end_ = intent.now + limits::boot_window;
   }
-  if (std::exchange(is_upgrade_, false) && in_force != nullptr) leave_jobs_alone(*chosen.plan);
+  // Whatever a search would gain, an upgrade must not disturb the jobs that run through it.
+  if (std::exchange(is_upgrade_, false) && in_force != nullptr)
+    mark_jobs(*chosen.plan, chosen.plan->request.jobs);
+  if (intent.rebalance && refusal.empty() && in_force != nullptr) mark_jobs(*chosen.plan, {});
   plan_ = std::move(chosen.plan);
   had_jobs_ =
       !plan_->request.jobs.empty() || (had_jobs_ && plan_->diagnostics.method == Method::Repair);
