@@ -167,8 +167,10 @@ std::vector<Cause> blame(const Scene& scene, std::span<const Shortfall* const> f
   for (const auto& [kind, alike] : by_kind) {
     const Shortfall& worst = *std::ranges::max(alike, {}, weight_of);
     const auto [state, remedy] = words_for(scene, worst);
+    std::set<std::string_view> parts;  // a switch's cables go by its name
+    for (const Shortfall* one : alike) parts.insert(one->name);
     Cause& cause = causes.emplace_back(
-        Cause{kind, 0, fmt::format("{} {}{}", worst.name, state, and_more(alike.size())), remedy});
+        Cause{kind, 0, fmt::format("{} {}{}", worst.name, state, and_more(parts.size())), remedy});
     for (const Shortfall* one : alike) {
       cause.cost += cost * weight_of(one) / all_lost;
       cause.cables.push_back(one->end);
