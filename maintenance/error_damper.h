@@ -5,7 +5,7 @@
 #pragma once
 
 #include "maintenance/condition.h"
-#include "maintenance/port_meters.h"
+#include "maintenance/counter_report.h"
 
 namespace osmlash {
 

@@ -3,7 +3,7 @@
 
 #include <mutex>
 
-#include "maintenance/port_meters.h"
+#include "operations/port_meters.h"
 #include "plugin/opensm/feature.h"
 
 namespace osmlash {

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "fabric/io/places.h"
+#include "operations/port_meters.h"
 #include "tests/unit/plans.h"
 #include "tests/unit/rig.h"
 

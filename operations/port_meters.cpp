@@ -1,7 +1,6 @@
-#include "maintenance/port_meters.h"
+#include "operations/port_meters.h"
 
 #include <algorithm>
-#include <array>
 #include <unordered_map>
 #include <utility>
 
@@ -30,11 +29,6 @@ bool is_uncleared(const CounterReading& reading, const CounterReading& last) {
 }
 
 }  // namespace
-
-std::string_view name_of(Metering metering) {
-  constexpr std::array names{"off", "starting", "on"};
-  return names.at(raw(metering));
-}
 
 void PortMeters::add(std::span<const CounterReading> readings, const Fabric& fabric, WallTime now) {
   std::unordered_map<Guid, const Node*> nodes;

@@ -7,9 +7,7 @@
 #include <map>
 #include <span>
 
-#include "fabric/switch_graph.h"
-#include "maintenance/part.h"
-#include "maintenance/wall_time.h"
+#include "maintenance/counter_report.h"
 
 namespace osmlash {
 
@@ -23,30 +21,6 @@ struct CounterReading {
   std::uint64_t link_errors = 0;  // recoveries, integrity errors and overruns: each stalls the link
   std::uint64_t times_down = 0;
   std::uint64_t xmit_wait = 0;
-};
-
-enum class Metering : std::uint8_t { Off, Starting, On };
-
-std::string_view name_of(Metering metering);
-
-// Only the ports that stand out.
-struct CounterReport {
-  struct Erring {
-    Place port;
-    double errors_per_second = 0;
-    std::optional<WallTime> confirmed{};  // by its last reading, if it stays bad
-    bool operator==(const Erring&) const = default;
-  };
-  struct Waiting {
-    Place port;
-    double ticks_per_second = 0;
-    bool operator==(const Waiting&) const = default;
-  };
-
-  Metering metering = Metering::Off;
-  std::vector<Erring> erring{};
-  std::vector<Waiting> waiting{};
-  bool operator==(const CounterReport&) const = default;
 };
 
 class PortMeters {
