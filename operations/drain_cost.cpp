@@ -1,8 +1,8 @@
 #include "operations/drain_cost.h"
 
 #include <algorithm>
-#include <array>
 
+#include "diagnosis/link_causes.h"
 #include "engine/job_routes.h"
 #include "operations/inspection.h"
 
@@ -10,8 +10,6 @@ namespace osmlash {
 namespace {
 
 constexpr double least_slowdown = 0.005;
-constexpr std::array steady_patterns{Collective::Flood,  Collective::Ring,     Collective::Tree,
-                                     Collective::Tensor, Collective::Pipeline, Collective::Storage};
 
 // For each job, or without jobs for the whole fabric.
 std::vector<double> all_to_all_ceilings(const Plan& plan, std::span<const PortRef> avoided,
@@ -31,7 +29,7 @@ std::vector<double> slowest_shares(const Plan& plan, const ForwardingTables& for
                                    std::span<const Job> jobs) {
   const Completions all =
       measure_completion(plan.graph, forwarding, demand_of(plan.fabric, plan.graph, jobs),
-                         {steady_patterns, false, thread_count(plan.request)});
+                         {diagnosis::steady_collectives, false, thread_count(plan.request)});
   std::vector<double> shares;
   for (const JobCompletion& job : all.jobs) {
     double& slowest = shares.emplace_back(1);
