@@ -2,13 +2,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <map>
 
 #include "engine/job_routes.h"
 #include "engine/ranks.h"
 #include "fabric/host_order.h"
-#include "routing/jobs/search.h"
-#include "routing/jobs/tuning.h"
 #include "routing/repair/inheritance.h"
 
 namespace osmlash {
@@ -50,34 +47,11 @@ void derive_tables(Plan& plan) {
                  multicast_trees(plan.graph, plan.lanes, layering.escape_trees)};
 }
 
-bool has_mixed_speeds(const SwitchGraph& graph) {
-  std::map<std::uint32_t, double> cables;
-  for (const Link& link : graph.links) cables[link.mbps] += 0.5;
-  for (const Endpoint& end : graph.endpoints) cables[end.mbps] += end.is_host() ? 1 : 0;
-  double all = 0;
-  double most = 0;
-  for (const auto& [mbps, count] : cables) {
-    all += count;
-    most = std::max(most, count);
-  }
-  return most < (1 - tuning::min_mixed_cables) * all;
-}
-
-// A tree's routes take its cables in turn, which suits only cables and adapters of one speed.
-void relieve(const RoutedFabric& routed, const PlanRequest& request, Routing& routing) {
-  const SwitchGraph& graph = routed.graph;
-  const RankedHosts ranked = rank_hosts(routed, request.tree);
-  const bool is_by_name = request.tree.order.empty() && ranked.others.empty();
-  const Demand demand =
-      whole_fabric_demand(graph, is_by_name ? hosts_by_name(routed.fabric, graph) : ranked.compute);
-  const UsualRoutes usual{graph,
-                          routing.forwarding,
-                          routing.layering,
-                          routing.order,
-                          true,
-                          IdVector<LinkId, std::uint8_t>(graph.links.size())};
-  if (auto relieved = relieve_busiest_links(usual, demand))
-    routing.forwarding = std::move(*relieved);
+Demand demand_without_jobs(const RoutedFabric& routed, const TreeHints& hints) {
+  const RankedHosts ranked = rank_hosts(routed, hints);
+  const bool is_by_name = hints.order.empty() && ranked.others.empty();
+  return whole_fabric_demand(
+      routed.graph, is_by_name ? hosts_by_name(routed.fabric, routed.graph) : ranked.compute);
 }
 
 Routing route_by(Method method, const RoutedFabric& routed, const PlanRequest& request,
@@ -88,6 +62,8 @@ Routing route_by(Method method, const RoutedFabric& routed, const PlanRequest& r
   if (method == Method::Adopt) return adopt(routed.graph, *past.in_force, asked);
   const std::vector<Endpoint> ranks = ranks_by_name(routed, request.tree);
   const std::vector<SwitchId> roots = find_roots(routed.graph, request.tree);
+  const Demand demand = demand_without_jobs(routed, request.tree);
+  asked.demand = &demand;
   asked.ranks = ranks;
   asked.roots = roots;
   EscapeTree kept;
@@ -99,9 +75,7 @@ Routing route_by(Method method, const RoutedFabric& routed, const PlanRequest& r
         routed.graph, [](LinkId) { return 0; }, EscapeTree::admit_any);
     asked.escape_tree = &kept;
   }
-  Routing routing = route(routed.graph, asked);
-  if (routing.is_fat_tree && has_mixed_speeds(routed.graph)) relieve(routed, request, routing);
-  return routing;
+  return route(routed.graph, asked);
 }
 
 SharedBaseline new_baseline(Method method, const RoutedFabric& routed, const PlanRequest& request,

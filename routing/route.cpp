@@ -37,7 +37,8 @@ Routing route_tree(const Network& network, const FatTree& tree, const RoutingReq
   const LayerScheme scheme = LayerScheme::one_vl();
   // A switch's LIDs have routes of equal length, so one of them tells the stretch.
   Paths paths(network, Granularity::PerSwitch,
-              route_fat_tree(tree, order, request.ranks, network.threads_for(graph.lid_limit)));
+              route_fat_tree(tree, order, request.ranks, request.demand,
+                             network.threads_for(graph.lid_limit)));
   const double stretch = paths.stretch();
   Routing routing{std::move(paths.forwarding),
                   {scheme, PairLayers(graph.switches.size(), scheme), {order.escape_tree}},

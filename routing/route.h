@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/options.h"
+#include "fabric/demand.h"
 #include "routing/passes/routing.h"
 
 namespace osmlash {
@@ -16,6 +17,8 @@ struct RoutingRequest {
   std::span<const Endpoint> ranks{};
   std::span<const SwitchId> roots{};
   const EscapeTree* escape_tree = nullptr;  // the first layer's, if it is to be kept
+  const Demand* demand =
+      nullptr;  // of all hosts as one job; a fat tree's busiest links are relieved
 };
 
 Routing route(const SwitchGraph& graph, const RoutingRequest& request);

@@ -55,17 +55,6 @@ void LinkPrices::add_load(const Bundle& bundle, LinkId link, float sign) {
   }
 }
 
-std::array<float, slot_count> LinkPrices::busiest() const {
-  std::array<float, slot_count> times{};
-  for (unsigned slot = 0; slot < slot_count; ++slot) {
-    times[slot] = 1;
-    for (const LinkId link : slot == 0 ? links_.ids() : sparse_[slot].ids()) {
-      times[slot] = std::max(times[slot], busy(slot, link));
-    }
-  }
-  return times;
-}
-
 void LinkPrices::set_weights(std::vector<JobWeights> by_job) {
   weights_ = std::move(by_job);
   for (LinkState& state : links_) state.urgent_load = state.bulk = 0;

@@ -32,8 +32,6 @@ class LinkPrices {
   float busy(unsigned slot, LinkId link) const {
     return (slot == 0 ? links_[link].load : sparse_[slot][link].load) * links_[link].slowness;
   }
-  // By slot, the longest of those times, and at least 1.
-  std::array<float, slot_count> busiest() const;
 
   // Steps are followed for one communicator at a time, whose bundles are then added as its own.
   // `bulk_time` is the highest on its job's links.

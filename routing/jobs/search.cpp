@@ -51,43 +51,7 @@ class DemandSearch {
     return settle_with_running_jobs();
   }
 
-  std::optional<ForwardingTables> relieve() {
-    if (!select_receivers()) return std::nullopt;
-    weigh(before_, harm_of(before_));
-    const JobTimes before{prices_.busiest()};
-    for (unsigned round = 0; round < tuning::relief_rounds; ++round) {
-      const JobTimes times{prices_.busiest()};
-      bulk_times_.front() = times.by_slot[raw(Slot::AllToAll)];
-      for (Communicator* communicator : moving_) {
-        for (Receiver& to : communicator->receivers) {
-          to.chooses_again = dice_.draw() < tuning::relief_odds && sets_pace(to, times);
-        }
-      }
-      for_each_chosen(&Receiver::chooses_again, [&](Receiver& to) { improve(to, round, 0); });
-      end_round();
-    }
-    ForwardingTables forwarding = start_;
-    ColumnFitter fitter(usual_, gate_);
-    commit(fitter, forwarding);
-    if (JobTimes{prices_.busiest()}.speed() - before.speed() < tuning::min_gain)
-      return std::nullopt;
-    return forwarding;
-  }
-
  private:
-  bool sets_pace(const Receiver& to, const JobTimes& times) {
-    viewer_.view(to);
-    bool found = false;
-    for (const Bundle& bundle : traffic_.laid_bundles(to)) {
-      for (const unsigned slot : SlotsIn{bundle.slots()}) {
-        const float bound = std::max(1.0F, tuning::relieved_share * times.by_slot[slot]);
-        viewer_.for_each_link(bundle,
-                              [&](LinkId link) { found |= prices_.busy(slot, link) > bound; });
-      }
-    }
-    return found;
-  }
-
   template <class Visit>
   void for_each_hop(const Communicator& communicator, Visit visit) {
     viewer_.for_each_hop(traffic_, communicator, [&](const Bundle& bundle, LinkId link) {
@@ -413,13 +377,6 @@ class DemandSearch {
 std::optional<LaidRoutes> search_routes(const UsualRoutes& usual, const LaidRoutes& start,
                                         const SearchTask& task) {
   return DemandSearch(usual, start, task).run();
-}
-
-std::optional<ForwardingTables> relieve_busiest_links(const UsualRoutes& usual,
-                                                      const Demand& demand) {
-  const LaidRoutes start{usual.forwarding.shared(), usual.order};
-  const SearchTask task{demand, {1}, Occasion::Vacancy, usual.forwarding};
-  return DemandSearch(usual, start, task).relieve();
 }
 
 }  // namespace osmlash

@@ -40,9 +40,4 @@ struct SearchTask {
 std::optional<LaidRoutes> search_routes(const UsualRoutes& usual, const LaidRoutes& start,
                                         const SearchTask& task);
 
-// For a fat tree and the demand of one job. Only receivers whose flows cross the busiest links
-// choose again, so the rest keep their rhythm. Empty if that gains nothing.
-std::optional<ForwardingTables> relieve_busiest_links(const UsualRoutes& usual,
-                                                      const Demand& demand);
-
 }  // namespace osmlash

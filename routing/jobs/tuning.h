@@ -87,15 +87,6 @@ inline constexpr double own_routes_share = 0.6;
 inline constexpr unsigned min_retries = 4;
 inline constexpr unsigned max_retries = 100;
 
-// A tree's usual routes are relieved if more than this share of its cables differ from most in
-// speed. Fewer are taken for faults that will be mended.
-inline constexpr double min_mixed_cables = 0.05;
-// In each round, some of the receivers with a link that is nearly the busiest choose again. More of
-// them would cost random pairs their bandwidth.
-inline constexpr unsigned relief_rounds = 6;
-inline constexpr float relieved_share = 0.95F;
-inline constexpr float relief_odds = 0.2F;
-
 // A larger all-to-all keeps the usual routes, which are in rank order, and only its ring and tree
 // are searched: its flows would take more memory than the tables.
 inline constexpr std::size_t max_all_to_all_bundles = 200'000;

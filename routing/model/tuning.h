@@ -40,15 +40,38 @@ inline constexpr double min_leaf_fill = 0.25;
 inline constexpr double max_raised_hosts = 0.25;
 inline constexpr double max_flat_links = 0.05;
 inline constexpr double max_detoured_pairs = 0.02;
-// The search for a way off the main path branches this much on each level, which bounds the height.
-inline constexpr std::size_t ways_tried = 3;
 inline constexpr int max_tree_height = 8;
+// What more than this share of the switches have is taken for how the tree was meant to be cabled.
+inline constexpr double usual_share = 0.75;
 // Blank ranks for a leaf, per cable upward. More would leave the last cables idle.
 inline constexpr double max_blanks = 0.25;
+// If more of the destinations find no room on a cable, the tree is tapered, not worn. Spreading
+// that many would take long, and cost random pairs their bandwidth.
+inline constexpr double max_surplus = 0.15;
+// A sender leaves the main paths when its cable carries this much more than its share.
+inline constexpr float uplink_tolerance = 1.05F;
+// What a cable's load beyond its capacity costs, in collisions. It decides a flood's time.
+inline constexpr float overload_cost = 16;
+// What a neighbouring leaf gains by the plane that keeps its first steps free of collisions.
+inline constexpr float neighbour_credit = 3;
+// A way off the main path compares this many last steps up, which decide the way down.
+inline constexpr std::size_t ways_tried = 6;
 // What an idle cable costs, in collisions. It decides between a slow one and a fast one.
 inline constexpr float idle_cable_cost = 0.1F;
 // Runs of ranks are routed apart, so threads can share them. Within one the loads even out.
 inline constexpr std::size_t ranks_per_run = 1200;
+// A round of relief brings a flood's busiest links down to this share of their load. Each move may
+// put a pairwise all-to-all out of step, so there are few, and none for a flood that is fast
+// enough.
+inline constexpr float flood_relief = 0.95F;
+inline constexpr std::size_t hosts_per_flood_move = 20;
+inline constexpr float tolerated_flood_time = 1.25F;
+// Hops that relief may follow: so many for each route from a switch to a host, and some in any
+// case.
+inline constexpr std::size_t relief_work_per_route = 2;
+inline constexpr std::size_t least_relief_work = 200'000;
+// Fewer slow adapters are taken for faults that will be mended.
+inline constexpr double min_slow_adapters = 0.05;
 
 // Beyond this many passes over the orphans, growing the whole sink tree again is quicker.
 inline constexpr unsigned max_orphan_passes = 16;

@@ -1,14 +1,14 @@
 #include "routing/trees/senders.h"
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
 #include "routing/model/tuning.h"
 
 namespace osmlash {
 
-SenderRouter::SenderRouter(const FatTree& tree) : tree_(tree), window_(tree.levels.size()) {
+SenderRouter::SenderRouter(const FatTree& tree)
+    : tree_(tree), window_(tree.levels.size()), uplink_time_(tree.levels.size()) {
   const SwitchGraph& graph = *tree.graph;
   for (const SwitchId sw : graph.switches.ids()) {
     hosts_.push_back(static_cast<std::int32_t>(graph.switches[sw].host_count));
@@ -21,19 +21,31 @@ SenderRouter::SenderRouter(const FatTree& tree) : tree_(tree), window_(tree.leve
     std::ranges::sort(children);
     children.erase(std::unique(children.begin(), children.end()), children.end());
     for (const SwitchId child : children) window_[sw] += window_[child];
+
+    auto flows = static_cast<float>(hosts_[sw]);
+    float speed = 0;
+    for (const FatTree::Step& step : tree.below(sw))
+      flows += uplink_time_[step.to] / tree.slowness[step.cable];
+    for (const FatTree::Step& step : tree.above(sw)) speed += 1 / tree.slowness[step.cable];
+    if (speed > 0) uplink_time_[sw] = flows / speed;
   }
 }
 
 void SenderRouter::start(const MainPaths& main_paths) {
   main_paths_ = &main_paths;
   use_.assign(tree_.slowness.size(), {});
+  for (const FatTree::Step& step : tree_.down_steps) {
+    use_[step.cable].allowance = tuning::uplink_tolerance *
+                                 std::max(main_paths.capacity, uplink_time_[step.to]) /
+                                 tree_.slowness[step.cable];
+  }
   state_.assign(hosts_.size(), {});
   last_passed_.assign(hosts_.size(), 0);
   now_ = 0;
 }
 
 void SenderRouter::route(SwitchId destination, std::span<const FatTree::Step> main_path,
-                         Column column) {
+                         const NeighbourLeaves& neighbours, Column column) {
   ++now_;
   destination_ = destination;
   hops_ = tree_.hops.from(destination);
@@ -45,7 +57,7 @@ void SenderRouter::route(SwitchId destination, std::span<const FatTree::Step> ma
     gather_below(sw = step.to);
   }
   for (const SwitchId sw : senders_) {
-    if (!has_joined(sw) && hops_[raw(sw)] != UpDownHops::none) take_cheapest_way(sw);
+    if (!has_joined(sw) && hops_[raw(sw)] != UpDownHops::none) stray(sw, neighbours);
   }
   count_routes(column);
 }
@@ -63,6 +75,10 @@ void SenderRouter::gather_below(SwitchId sw) {
     const unsigned farther = hops_[raw(sw)] + 1U;
     for (const FatTree::Step& step : tree_.below(sw)) {
       if (hops_[raw(step.to)] != farther) continue;
+      const Use& use = use_[step.cable];
+      if (static_cast<float>(use.upward) >
+          use.allowance * static_cast<float>(now_) + window_[step.to])
+        continue;
       State& child = state_[step.to];
       if (child.joined != now_) {
         join(step.to, {.next = sw, .cable = step.cable, .port = step.far_port, .climbs = true});
@@ -83,15 +99,24 @@ float SenderRouter::climb_cost(SwitchId from, CableId cable) const {
   const Use& use = use_[cable];
   const float same_step =
       std::max(0.F, 1 - static_cast<float>(now_ - use.last) / (window_[from] + 1));
-  const float at_random = static_cast<float>(use.upward) / static_cast<float>(now_);
-  return (tuning::idle_cable_cost + same_step + at_random) * tree_.slowness[cable];
+  const auto upward = static_cast<float>(use.upward);
+  const float at_random = upward / static_cast<float>(now_);
+  // The first few destinations tell little about a cable's load.
+  const float load = upward / (static_cast<float>(now_) + window_[from] / 3);
+  return (tuning::idle_cable_cost + same_step + at_random) * tree_.slowness[cable] +
+         overload_cost(cable, load);
 }
 
 float SenderRouter::descent_cost(CableId cable) const {
-  const float astray =
+  const float load =
+      static_cast<float>(main_paths_->destinations[cable]) +
       static_cast<float>(use_[cable].astray) / static_cast<float>(tree_.graph->host_count);
-  return (tuning::idle_cable_cost + static_cast<float>(main_paths_->destinations[cable]) + astray) *
-         tree_.slowness[cable];
+  return (tuning::idle_cable_cost + load) * tree_.slowness[cable] + overload_cost(cable, load);
+}
+
+float SenderRouter::overload_cost(CableId cable, float load) const {
+  return tuning::overload_cost *
+         std::max(0.F, load * tree_.slowness[cable] / main_paths_->capacity - 1);
 }
 
 float SenderRouter::cost_from(SwitchId sw) const {
@@ -102,16 +127,20 @@ float SenderRouter::cost_from(SwitchId sw) const {
   return cost;
 }
 
-// Of the steps to switches that have not joined, it follows only the few cheapest.
+// Of the steps to switches that have not joined, it follows only the cheapest, or the few cheapest
+// where they are the last ones up.
 SenderRouter::Way SenderRouter::cheapest_way(SwitchId sw) const {
   constexpr Way no_way{std::numeric_limits<float>::infinity(), nullptr};
   const bool climbs = !tree_.is_above(sw, destination_);
   Way best = no_way;
-  std::array<Way, tuning::ways_tried> open;
-  open.fill(no_way);
+  const bool turns_next = hops_[raw(sw)] == tree_.levels[sw] + 2 - tree_.levels[destination_];
+  std::array<Way, tuning::ways_tried> room;
+  room.fill(no_way);
+  const std::span<Way> open = std::span(room).first(turns_next ? room.size() : 1);
   for (const FatTree::Step& step : climbs ? tree_.above(sw) : tree_.below(sw)) {
     if (hops_[raw(step.to)] >= hops_[raw(sw)]) continue;
     Way way{climbs ? climb_cost(sw, step.cable) : descent_cost(step.cable), &step};
+    if (climbs && tree_.plane[step.to] == preferred_plane_) way.cost -= tuning::neighbour_credit;
     if (has_joined(step.to)) {
       way.cost += cost_from(step.to);
       if (way.cost < best.cost) best = way;
@@ -138,6 +167,16 @@ void SenderRouter::take_cheapest_way(SwitchId sw) {
             .climbs = tree_.levels[step.to] > tree_.levels[sw]});
 }
 
+// The way down is counted at once, so that the destination's next sender may take another.
+void SenderRouter::stray(SwitchId sender, const NeighbourLeaves& neighbours) {
+  const auto* const neighbour = std::ranges::find(neighbours, sender, &NeighbourLeaf::leaf);
+  preferred_plane_ = neighbour == neighbours.end() ? no_switch : neighbour->plane;
+  take_cheapest_way(sender);
+  for (SwitchId sw = sender; sw != destination_ && !state_[sw].on_main_path; sw = state_[sw].next) {
+    if (!state_[sw].climbs) use_[state_[sw].cable].astray += hosts_[sender];
+  }
+}
+
 void SenderRouter::count_routes(Column column) {
   for (std::size_t i = joined_.size(); i-- > 1;) {
     const SwitchId sw = joined_[i];
@@ -145,11 +184,19 @@ void SenderRouter::count_routes(Column column) {
     if (state.routes > 0) last_passed_[sw] = now_;
     column[raw(sw)] = state.port;
     const std::int32_t routes = state.routes + hosts_[sw];
-    if (routes == 0 || state.on_main_path) continue;
+    if (routes == 0) continue;
     state_[state.next].routes += routes;
-    Use& use = use_[state.cable];
-    (state.climbs ? use.upward : use.astray) += routes;
-    if (state.climbs) use.last = now_;
+    if (!state.climbs) continue;
+    use_[state.cable].upward += routes;
+    use_[state.cable].last = now_;
+  }
+}
+
+void SenderRouter::count_pairs(IdVector<CableId, CablePairs>& pairs) const {
+  for (const SwitchId sw : std::span(joined_).subspan(1)) {
+    const State& state = state_[sw];
+    CablePairs& on_cable = pairs[state.cable];
+    (state.climbs ? on_cable.upward : on_cable.downward) += state.routes + hosts_[sw];
   }
 }
 
