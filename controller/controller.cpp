@@ -83,6 +83,7 @@ Actions Controller::handle(const SweepEnded& end) {
   if (!lacking_.devices().empty()) wish(Actions::Wish::HeavySweepWhenDue);
   if (end.is_active && std::ranges::any_of(stuck_, end.is_active)) wish(Actions::Wish::HeavySweep);
   follow_jobs();
+  planner_.prepare_for_repair();
   return std::exchange(actions_, {});
 }
 

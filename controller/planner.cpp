@@ -112,6 +112,10 @@ ScheduledPlan Planner::attempt(const Subnet& subnet, DeviceRecord& record,
   return scheduled_plan(subnet.seen, intent.request, past, known_for, as_left_.get(), solver_);
 }
 
+void Planner::prepare_for_repair() const {
+  if (baseline_ && plan_) baseline_->loads(thread_count(plan_->request));
+}
+
 Intent Planner::without_planned_changes(const Subnet& subnet, Intent intent) const {
   intent.rebalance = false;
   intent.request.avoided = avoidable_cables(subnet.seen.fabric, intent.avoided_anyway);

@@ -40,6 +40,12 @@ std::vector<LinkId> moved_cables(const SwitchGraph& graph, const SwitchGraph& wh
 
 }  // namespace
 
+const LoadCounts* Baseline::loads(unsigned threads) const {
+  if (routing.layering.scheme.count > 1) return nullptr;
+  std::call_once(counted->once, [&] { counted->loads = count_loads(graph, routing, threads); });
+  return &counted->loads;
+}
+
 Growth::Growth(const Baseline& baseline, const SwitchGraph& seen, const Matching& match)
     : is_fresh(match.new_hosts + match.new_links > 0) {
   const auto share_of = [](std::size_t added, std::size_t known, std::size_t in_sight) {
@@ -160,7 +166,7 @@ std::shared_ptr<const RoutedGraph> repaired_for(const SharedBaseline& baseline,
     if (usable.find(sw.guid) == no_switch) left.nodes[sw.node].kind = NodeKind::Ca;
   }
   SwitchGraph graph(left);
-  Routing routing = repair(graph, whole, baseline->routing, threads);
+  Routing routing = repair(graph, whole, baseline->routing, threads, baseline->loads(threads));
   return std::make_shared<const RoutedGraph>(RoutedGraph{std::move(graph), std::move(routing)});
 }
 

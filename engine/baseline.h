@@ -3,9 +3,11 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 
 #include "engine/request.h"
 #include "routing/passes/routing.h"
+#include "routing/paths/link_loads.h"
 #include "routing/repair/matching.h"
 
 namespace osmlash {
@@ -31,6 +33,14 @@ struct Baseline : RoutedGraph {
   std::uint64_t added_links = 0;
   // The ports of `fabric` in the order in which they got their routes; empty if that is by name.
   std::vector<PortRef> ranks{};
+
+  // What a repair starts from; null with several layers. The first call counts them.
+  const LoadCounts* loads(unsigned threads) const;
+  struct Counted {
+    std::once_flag once;
+    LoadCounts loads;
+  };
+  std::unique_ptr<Counted> counted = std::make_unique<Counted>();
 };
 
 using SharedBaseline = std::shared_ptr<const Baseline>;

@@ -153,10 +153,12 @@ ScheduledPlan scheduled_plan(const RoutedFabric& seen, const PlanRequest& reques
 std::vector<MulticastTree> carry_over(const SwitchGraph& old_graph,
                                       std::span<const MulticastTree> trees,
                                       const SwitchGraph& graph) {
+  IdVector<SwitchId, SwitchId> old_switch;
+  for (const Switch& sw : graph.switches) old_switch.push_back(old_graph.find(sw.guid));
   std::vector<MulticastTree> carried;
   for (const MulticastTree& tree : trees) {
     const auto has = [&](SwitchId sw, PortNumber port) {
-      const SwitchId old = old_graph.find(graph.switches[sw].guid);
+      const SwitchId old = old_switch[sw];
       return old != no_switch && old_graph.link_at(old, port) != no_link &&
              std::ranges::count(tree.ports[old], port) > 0;
     };

@@ -22,6 +22,9 @@ void add_switches(SwitchGraph& graph, const Fabric& fabric) {
 }
 
 void add_links(SwitchGraph& graph, const Fabric& fabric) {
+  std::size_t ports = 0;
+  for (const Switch& sw : graph.switches) ports += sw.link_at.size();
+  graph.links.reserve(ports);
   for (const SwitchId id : graph.switches.ids()) {
     Switch& sw = graph.switches[id];
     sw.first_link = static_cast<std::uint32_t>(graph.links.size());

@@ -34,7 +34,8 @@ nlohmann::json time_updates(Fabric whole, const std::string& all, const std::str
   timed("all_jobs", whole, {.jobs = jobs_of_file(whole, all)}, nullptr);
   timed("new_job", whole, {.jobs = jobs_of_file(whole, one)}, idle.get());
 
-  constexpr std::size_t cuts = 5;
+  idle->baseline->loads(thread_count({}));  // as the plugin does after each sweep
+  constexpr std::size_t cuts = 25;
   const SwitchGraph& graph = idle->graph;
   for (std::size_t i = 0; i < cuts && !graph.links.empty(); ++i) {
     const Link& link =

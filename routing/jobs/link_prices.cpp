@@ -1,6 +1,6 @@
 #include "routing/jobs/link_prices.h"
 
-#include <cmath>
+#include "routing/model/network.h"
 
 namespace osmlash {
 namespace {
@@ -22,9 +22,6 @@ float overlap(std::span<const StepWord> words, const std::uint64_t* row) {
   }
   return static_cast<float>(static_cast<std::int32_t>(sums * 0x0001'0001'0001'0001 >> 48));
 }
-
-// As std::max(0, x), for which compilers emit a branch.
-float positive_part(float x) { return (x + std::abs(x)) / 2; }
 
 float overload(float busy) {
   const float excess = positive_part(busy - 1);

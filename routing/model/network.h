@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
 #include "routing/model/distances.h"
 #include "routing/model/tuning.h"
@@ -37,6 +38,9 @@ inline unsigned threads_worth(std::size_t entries, unsigned limit) {
   return static_cast<unsigned>(
       std::clamp<std::size_t>(entries / tuning::entries_per_thread, 1, limit));
 }
+
+// As std::max(0, x), for which compilers emit a branch.
+inline float positive_part(float x) { return (x + std::abs(x)) / 2; }
 
 // 1 for the fastest links, and for those whose speed is unknown.
 inline IdVector<LinkId, float> slowness_of_links(const SwitchGraph& graph) {

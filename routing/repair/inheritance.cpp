@@ -107,6 +107,21 @@ ChannelOrder Inheritance::order() const {
   return order;
 }
 
+LoadCounts Inheritance::loads(const LoadCounts& old) const {
+  const Turns turns(graph_);
+  const Turns old_turns(old_graph_);
+  LoadCounts counts{renumbered(old.on_link, match_), IdVector<TurnId, std::int32_t>(turns.size()),
+                    renumbered(old.trees, match_)};
+  for (const LinkId first : graph_.links.ids()) {
+    const LinkId old_first = match_.old_link[first];
+    for (const LinkId second : graph_.links_from(graph_.links[first].to)) {
+      counts.on_turn[turns.id(first, second)] =
+          old.on_turn[old_turns.id(old_first, match_.old_link[second])];
+    }
+  }
+  return counts;
+}
+
 std::vector<std::uint32_t> Inheritance::added_endpoints() const {
   constexpr std::uint32_t gone = UINT32_MAX;
   std::vector<std::uint32_t> position(old_graph_.endpoints.size(), gone);

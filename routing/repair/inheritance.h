@@ -2,6 +2,7 @@
 #pragma once
 
 #include "routing/passes/routing.h"
+#include "routing/paths/link_loads.h"
 #include "routing/repair/matching.h"
 #include "routing/repair/orphans.h"
 
@@ -26,6 +27,8 @@ class Inheritance {
   std::vector<EscapeTree> escape_trees() const;
   Layering layering() const;
   ChannelOrder order() const;
+  // No link may be new.
+  LoadCounts loads(const LoadCounts& old) const;
   std::vector<std::uint32_t> added_endpoints() const;
 
  private:

@@ -56,13 +56,20 @@ void match_replacements(const SwitchGraph& graph, const SwitchGraph& old_graph,
   }
 }
 
+bool is_alike(const Endpoint& old, const Endpoint& end) {
+  return old.switch_port == end.switch_port && old.lid_count == end.lid_count &&
+         old.is_host() == end.is_host();
+}
+
 }  // namespace
 
 Matching::Matching(const SwitchGraph& graph, const SwitchGraph& old_graph)
     : old_link(graph.links.size(), no_link) {
-  for (const Switch& sw : graph.switches) old_switch.push_back(old_graph.find(sw.guid));
   same_switches =
       std::ranges::equal(graph.switches, old_graph.switches, {}, &Switch::guid, &Switch::guid);
+  for (const SwitchId sw : graph.switches.ids()) {
+    old_switch.push_back(same_switches ? sw : old_graph.find(graph.switches[sw].guid));
+  }
   unknown_guids = static_cast<std::size_t>(std::ranges::count(old_switch, no_switch));
   if (unknown_guids > 0) match_replacements(graph, old_graph, old_switch);
 
@@ -77,18 +84,17 @@ Matching::Matching(const SwitchGraph& graph, const SwitchGraph& old_graph)
   new_links = static_cast<std::size_t>(std::ranges::count(old_link, no_link));
   lost_links = old_graph.links.size() - (graph.links.size() - new_links);
 
-  for (const Endpoint& end : graph.endpoints) {
-    const Endpoint*& match = old_endpoint.emplace_back();
-    if (old_switch[end.at] != no_switch) {
-      const auto old = old_graph.endpoints_at(old_switch[end.at]);
-      const auto found = std::ranges::lower_bound(old, end.switch_port, {}, &Endpoint::switch_port);
-      if (found != old.end() && found->switch_port == end.switch_port &&
-          found->lid_count == end.lid_count && found->is_host() == end.is_host()) {
-        match = &*found;
-      }
+  old_endpoint.reserve(graph.endpoints.size());
+  for (const SwitchId sw : graph.switches.ids()) {
+    std::span<const Endpoint> old;
+    if (old_switch[sw] != no_switch) old = old_graph.endpoints_at(old_switch[sw]);
+    for (const Endpoint& end : graph.endpoints_at(sw)) {
+      while (!old.empty() && old.front().switch_port < end.switch_port) old = old.subspan(1);
+      const bool is_known = !old.empty() && is_alike(old.front(), end);
+      old_endpoint.push_back(is_known ? old.data() : nullptr);
+      new_endpoints += is_known ? 0 : 1;
+      new_hosts += !is_known && end.is_host() ? 1 : 0;
     }
-    new_endpoints += match == nullptr ? 1 : 0;
-    new_hosts += match == nullptr && end.is_host() ? 1 : 0;
   }
 }
 

@@ -25,6 +25,15 @@ EscapeTree::Cost remoteness_from(const Network& network, std::span<const Break> 
   };
 }
 
+// Turns that ascend cannot clash with any route.
+bool reconnect_in_order(const SwitchGraph& graph, const EscapeTree::Cost& cost, LayerSet set,
+                        EscapeTree& tree, ChannelDependencyGraph& cdg) {
+  return tree.reconnect(graph, cost, [&](std::span<const Turn> turns) {
+    const auto ascends = [&](Turn turn) { return cdg.ascends(turn.first, turn.second, set); };
+    return std::ranges::all_of(turns, ascends) && cdg.try_add_all(turns, set);
+  });
+}
+
 // Returns whether the layers took all the new turns as they are.
 bool reconnect_escape_trees(const SwitchGraph& graph, const EscapeTree::Cost& cost,
                             Layers& layers) {
@@ -36,13 +45,7 @@ bool reconnect_escape_trees(const SwitchGraph& graph, const EscapeTree::Cost& co
     const auto admit = [&](std::span<const Turn> turns) {
       return layers.cdg.try_add_all(turns, set);
     };
-    const auto admit_in_order = [&](std::span<const Turn> turns) {
-      const auto ascends = [&](Turn turn) {
-        return layers.cdg.ascends(turn.first, turn.second, set);
-      };
-      return std::ranges::all_of(turns, ascends) && admit(turns);
-    };
-    if (trees[layer].reconnect(graph, cost, admit_in_order)) continue;
+    if (reconnect_in_order(graph, cost, set, trees[layer], layers.cdg)) continue;
     if (trees[layer].reconnect(graph, cost, admit)) continue;
     trees[layer].reconnect(graph, cost, EscapeTree::admit_any);
     fitted = false;
@@ -82,34 +85,48 @@ ChannelOrder with_dead_ends_outermost(const SwitchGraph& graph, ChannelOrder ord
   return order;
 }
 
+// What is known of the old tables.
+struct Heritage {
+  bool was_whole = false;
+  const LoadCounts* loads = nullptr;
+};
+
 Routing repair_with(const Network& network, const Inheritance& old, const Arrivals& arrivals,
-                    bool was_whole, EscapeTrees escape_trees) {
+                    Heritage known, EscapeTrees escape_trees) {
   const SwitchGraph& graph = network.graph;
-  Paths paths(network, Granularity::PerLid, old.entries());
+  Paths paths(network, Granularity::PerLid,
+              known.was_whole ? old.finished_entries() : old.entries());
   Layering layering = old.layering();
   const EscapeTree inherited_tree = layering.escape_trees.front();
-  Damage damage{old.lost_cables(), {}, old.new_links(), was_whole};
+  Damage damage{old.lost_cables(), {}, old.new_links(), known.was_whole};
   const EscapeTree::Cost cost = remoteness_from(network, old.lost_escape_cables());
   if (escape_trees == EscapeTrees::Shared) {
     layering.escape_trees.front().reconnect(graph, cost, EscapeTree::admit_any);
     layering.escape_trees.assign(layering.scheme.count, EscapeTree(layering.escape_trees.front()));
   }
   const std::vector<Destination> settled = arrivals.settled(paths);
-  // Where the order cannot change, it alone says which turns fit.
-  const bool keeps_order = was_whole && layering.scheme.count == 1 && old.match().adds_nothing() &&
-                           old.lost_escape_cables().empty();
+  const ChannelOrder order = with_dead_ends_outermost(graph, old.order());
+  Layers layers(network, std::move(layering), order);
+  // Where the order need not change, it alone says which turns fit.
+  const bool keeps_order =
+      known.was_whole && layers.scheme.count == 1 && old.match().adds_nothing() &&
+      (old.lost_escape_cables().empty() ||
+       (escape_trees == EscapeTrees::Separate &&
+        reconnect_in_order(graph, cost, only(0), layers.escape_trees.front(), layers.cdg)));
+  if (keeps_order) layers.cdg.freeze_order();
+  const bool has_loads = keeps_order && known.loads != nullptr && old.match().same_switches;
   Survey found =
-      keeps_order ? survey_loads(paths, damage.breaks) : survey(paths, layering, settled);
+      keeps_order ? survey_loads(paths, damage.breaks,
+                                 has_loads ? std::optional(old.loads(*known.loads)) : std::nullopt)
+                  : survey(paths, layers, settled);
   damage.incomplete = std::move(found.incomplete);
   damage.jitter_range = tuning::repair_jitter *
                         static_cast<float>(graph.host_count * graph.host_count) /
                         static_cast<float>(graph.links.size() + old.match().lost_links + 1);
 
-  const ChannelOrder order = with_dead_ends_outermost(graph, old.order());
-  Layers layers(network, std::move(layering), order);
   layers.renew_search_budget(paths);
   std::vector<Break> refused = add_dependencies(paths, found.dependencies, layers.cdg);
-  if (!reconnect_escape_trees(graph, cost, layers)) {
+  if (!keeps_order && !reconnect_escape_trees(graph, cost, layers)) {
     // The escape trees come first, so the routes that clash with their new cables must move.
     layers = Layers(network, layers, order);
     layers.renew_search_budget(paths);
@@ -133,31 +150,40 @@ Routing repair_with(const Network& network, const Inheritance& old, const Arriva
 }
 
 Routing repair_on(const Network& network, const Inheritance& old, const Arrivals& arrivals,
-                  bool was_whole) {
+                  Heritage known) {
   try {
-    return repair_with(network, old, arrivals, was_whole, EscapeTrees::Separate);
+    return repair_with(network, old, arrivals, known, EscapeTrees::Separate);
   } catch (const NoEscape&) {
     // A tree that is in every layer suits any pair. More routes move, but no SL changes.
-    return repair_with(network, old, arrivals, was_whole, EscapeTrees::Shared);
+    return repair_with(network, old, arrivals, known, EscapeTrees::Shared);
   }
 }
 
 }  // namespace
 
 Routing repair(const SwitchGraph& graph, const SwitchGraph& old_graph, const Routing& old,
-               unsigned threads) {
+               unsigned threads, const LoadCounts* old_loads) {
   const Inheritance inheritance(graph, old_graph, old);
   const Arrivals arrivals(graph, inheritance);
   const SwitchGraph counted = arrivals.without_added_endpoints();
-  Routing routing = repair_on(Network(counted, threads), inheritance, arrivals, true);
+  Routing routing = repair_on(Network(counted, threads), inheritance, arrivals, {true, old_loads});
   routing.is_fat_tree = old.is_fat_tree;
   routing.added_endpoints = arrivals.added_endpoints();
   return routing;
 }
 
+LoadCounts count_loads(const SwitchGraph& graph, const Routing& routing, unsigned threads) {
+  const Inheritance inheritance(graph, graph, routing);
+  const SwitchGraph counted = Arrivals(graph, inheritance).without_added_endpoints();
+  const Network network(counted, threads);
+  Paths paths(network, Granularity::PerLid, routing.forwarding);
+  survey_loads(paths, {}, std::nullopt);
+  return std::move(paths.loads).take_counts();
+}
+
 Routing complete(const Network& network, const Routing& partial) {
   const Inheritance inheritance(network.graph, network.graph, partial);
-  return repair_on(network, inheritance, Arrivals(network.graph, inheritance), false);
+  return repair_on(network, inheritance, Arrivals(network.graph, inheritance), {});
 }
 
 }  // namespace osmlash

@@ -16,7 +16,7 @@ namespace {
 // tree those are the leaves and a few others.
 class RouteCounter {
  public:
-  RouteCounter(const Network& network, LoadCounts& counts)
+  RouteCounter(const Network& network, std::span<const Break> breaks, LoadCounts& counts)
       : graph_(network.graph),
         turns_(network.turns),
         counts_(counts),
@@ -27,6 +27,8 @@ class RouteCounter {
     for (const Link& link : graph_.links) {
       hops_[raw(link.from) * stride_ + raw(link.from_port)] = {link.reverse, link.to};
     }
+    for (const Break& lost : breaks)
+      hops_[raw(lost.at) * stride_ + raw(lost.port)].parent = lost.next;
     for (const SwitchId sw : graph_.switches.ids()) {
       const auto hosts = static_cast<std::int32_t>(graph_.switches[sw].host_count);
       if (hosts > 0) senders_.push_back({sw, hosts});
@@ -35,14 +37,16 @@ class RouteCounter {
 
   std::size_t sender_count() const { return senders_.size(); }
 
-  // Every so many senders from `first` on stand for all.
-  void count(std::span<const PortNumber> column, const Orphans& orphans, std::size_t first,
-             std::size_t every) {
+  // Adds the routes that are whole, or takes off those of the orphans. Every so many senders from
+  // `first` on stand for all.
+  void count(std::span<const PortNumber> column, const Orphans& orphans, bool takes_off,
+             std::size_t first, std::size_t every) {
     column_ = column;
-    const auto weight = static_cast<std::int32_t>(every);
+    const std::int32_t weight = (takes_off ? -1 : 1) * static_cast<std::int32_t>(every);
     for (std::size_t i = first; i < senders_.size(); i += every) {
       const auto [sw, hosts] = senders_[i];
-      const LinkId via = orphans.contains(sw) ? no_link : forward({sw, hosts * weight});
+      const LinkId via =
+          orphans.contains(sw) == takes_off ? forward({sw, hosts * weight}) : no_link;
       if (via != no_link) counts_.trees[via] += weight;
     }
     for (std::size_t hops = 1; reached_count_ > 0; ++hops) {
@@ -57,7 +61,7 @@ class RouteCounter {
 
  private:
   struct Hop {
-    LinkId via = no_link;
+    LinkId via = no_link;  // also where the cable to the parent is gone
     SwitchId parent = no_switch;
   };
   struct Routes {
@@ -70,11 +74,12 @@ class RouteCounter {
   }
   LinkId forward(Routes routes) {
     const auto [via, parent] = hop_from(routes.at);
-    if (via == no_link) return via;
-    counts_.on_link[via] += routes.count;
-    const LinkId next = hop_from(parent).via;
-    if (next == no_link) return via;
-    counts_.on_turn[turns_.id(next, via)] += routes.count;
+    if (parent == no_switch) return via;
+    if (via != no_link) counts_.on_link[via] += routes.count;
+    const Hop next = hop_from(parent);
+    if (next.parent == no_switch) return via;
+    if (via != no_link && next.via != no_link)
+      counts_.on_turn[turns_.id(next.via, via)] += routes.count;
     reached_[reached_count_] = parent;
     reached_count_ += arriving_[parent] == 0 ? 1 : 0;
     arriving_[parent] += routes.count;
@@ -160,15 +165,16 @@ Survey survey(Paths& paths, const Layering& layering, std::span<const Destinatio
   return std::move(parts[0]);
 }
 
-Survey survey_loads(Paths& paths, std::span<const Break> breaks) {
+Survey survey_loads(Paths& paths, std::span<const Break> breaks, std::optional<LoadCounts> before) {
   const SwitchGraph& graph = paths.network->graph;
   const Paths& tables = paths;
   const std::size_t all = paths.destinations.size();
-  const std::size_t threads = paths.network->threads_for(all);
+  const bool takes_off = before.has_value();
+  const std::size_t threads = takes_off ? 1 : paths.network->threads_for(all);
   std::vector<LoadCounts> counts(threads);
   run_in_parallel(threads, [&](std::size_t thread) {
-    counts[thread] = tables.loads.counts();
-    RouteCounter counter(*paths.network, counts[thread]);
+    counts[thread] = takes_off ? std::move(*before) : LoadCounts(tables.loads.counts());
+    RouteCounter counter(*paths.network, breaks, counts[thread]);
     Orphans orphans(graph);
     const std::size_t every = std::min(tuning::max_sender_sampling,
                                        1 + counter.sender_count() * all / tuning::surveyed_routes);
@@ -178,7 +184,8 @@ Survey survey_loads(Paths& paths, std::span<const Break> breaks) {
       if (i < all * thread / threads) continue;
       const Destination& to = tables.destinations[i];
       orphans.find(tables.column(to), to.root, breaks);
-      counter.count(tables.column(to), orphans, first_sender, every);
+      if (takes_off && orphans.all().empty()) continue;
+      counter.count(tables.column(to), orphans, takes_off, first_sender, every);
     }
   });
   set_loads(paths, std::move(counts));

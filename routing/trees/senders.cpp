@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "routing/model/tuning.h"
+#include "routing/model/network.h"
 
 namespace osmlash {
 
@@ -95,10 +95,10 @@ void SenderRouter::gather_below(SwitchId sw) {
 }
 
 // The flows that one more would meet there: in the same step of an all-to-all, and at random.
-float SenderRouter::climb_cost(SwitchId from, CableId cable) const {
+inline float SenderRouter::climb_cost(SwitchId from, CableId cable) const {
   const Use& use = use_[cable];
   const float same_step =
-      std::max(0.F, 1 - static_cast<float>(now_ - use.last) / (window_[from] + 1));
+      positive_part(1 - static_cast<float>(now_ - use.last) / (window_[from] + 1));
   const auto upward = static_cast<float>(use.upward);
   const float at_random = upward / static_cast<float>(now_);
   // The first few destinations tell little about a cable's load.
@@ -107,16 +107,16 @@ float SenderRouter::climb_cost(SwitchId from, CableId cable) const {
          overload_cost(cable, load);
 }
 
-float SenderRouter::descent_cost(CableId cable) const {
+inline float SenderRouter::descent_cost(CableId cable) const {
   const float load =
       static_cast<float>(main_paths_->destinations[cable]) +
       static_cast<float>(use_[cable].astray) / static_cast<float>(tree_.graph->host_count);
   return (tuning::idle_cable_cost + load) * tree_.slowness[cable] + overload_cost(cable, load);
 }
 
-float SenderRouter::overload_cost(CableId cable, float load) const {
+inline float SenderRouter::overload_cost(CableId cable, float load) const {
   return tuning::overload_cost *
-         std::max(0.F, load * tree_.slowness[cable] / main_paths_->capacity - 1);
+         positive_part(load * tree_.slowness[cable] / main_paths_->capacity - 1);
 }
 
 float SenderRouter::cost_from(SwitchId sw) const {
@@ -141,11 +141,13 @@ SenderRouter::Way SenderRouter::cheapest_way(SwitchId sw) const {
     if (hops_[raw(step.to)] >= hops_[raw(sw)]) continue;
     Way way{climbs ? climb_cost(sw, step.cable) : descent_cost(step.cable), &step};
     if (climbs && tree_.plane[step.to] == preferred_plane_) way.cost -= tuning::neighbour_credit;
+    if (way.cost >= best.cost) continue;
     if (has_joined(step.to)) {
       way.cost += cost_from(step.to);
       if (way.cost < best.cost) best = way;
       continue;
     }
+    if (way.cost >= open.back().cost) continue;
     for (Way& kept : open) {
       if (way.cost < kept.cost) std::swap(way, kept);
     }
