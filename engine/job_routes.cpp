@@ -90,25 +90,41 @@ class PaceCheck {
     task.work_of_harm = messages * work_per_message;
   }
 
-  std::vector<float> operator()(const ForwardingTables& forwarding) {
+  Harm operator()(const ForwardingTables& forwarding) {
     if (before_.empty()) before_ = measure_completion(graph_, start_, task_.demand).jobs;
-    const Completions after = measure_completion(graph_, forwarding, task_.demand);
-    std::vector<float> harm(task_.movable.size());
-    for (std::size_t job = 0; job < harm.size(); ++job) {
-      if (task_.movable[job] != 0) continue;
-      for (const Completion& was : before_[job].patterns) {
-        const double now = after.jobs[job].find(was.pattern)->share;
-        if (now < least_pace * was.share)
-          harm[job] += static_cast<float>(least_pace - now / was.share);
-      }
+    Harm harm{std::vector<float>(task_.movable.size())};
+    // The search's ceilings shield the other patterns, so it is nearly always this one that
+    // suffers.
+    if (add_harm(forwarding, Collective::Pairwise, harm)) return harm;
+    for (const Collective pattern : all_collectives) {
+      if (pattern != Collective::Pairwise) add_harm(forwarding, pattern, harm);
     }
     return harm;
   }
 
  private:
   static constexpr double least_pace = 0.98;
-  static constexpr std::size_t work_per_message = 10;
+  static constexpr std::size_t work_per_message = 6;
   static constexpr std::size_t max_messages = 30'000;
+
+  bool add_harm(const ForwardingTables& forwarding, Collective pattern, Harm& harm) const {
+    const Completions after =
+        measure_completion(graph_, forwarding, task_.demand, {.patterns = {&pattern, 1}});
+    bool is_harmful = false;
+    for (std::size_t job = 0; job < before_.size(); ++job) {
+      const Completion* was = before_[job].find(pattern);
+      const Completion* now = after.jobs[job].find(pattern);
+      if (task_.movable[job] != 0 || was == nullptr || now->share >= least_pace * was->share)
+        continue;
+      is_harmful = true;
+      harm.by_job[job] += static_cast<float>(least_pace - now->share / was->share);
+      for (const Wire wire : now->limits) {
+        const LinkId link = graph_.link_at(wire.at, wire.port);
+        if (link != no_link) harm.links.push_back(link);
+      }
+    }
+    return is_harmful;
+  }
 
   const SwitchGraph& graph_;
   const ForwardingTables& start_;

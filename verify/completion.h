@@ -54,7 +54,8 @@ Completions measure_completion(const SwitchGraph& graph, const ForwardingTables&
 
 // What cuts of the cabling allow: each host's cable, the cables of each switch and each pod, and
 // for an all-to-all also those between its first ranks and the rest, and all cables over the
-// distances that it must go. The best routing may stay below it.
+// distances that it must go. Flows of rings, trees and pipelines count whole. The best routing may
+// stay below it.
 struct Ceiling {
   double alone = 1;
   double among_others = 1;  // if each cut slows all jobs that cross it alike

@@ -1,5 +1,6 @@
 // Upper bounds on a job's speed, from what must cross each of some cuts of the cabling.
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 
@@ -16,6 +17,14 @@ constexpr unsigned most_cut_levels = 4;
 
 bool is_all_to_all(const RankGroup& group) {
   return group.pattern == Collective::Flood || group.pattern == Collective::Pairwise;
+}
+
+// Whether each flow of a job's groups lasts as long as the job does.
+bool has_lasting_flows(Groups groups) {
+  const RankGroup& first = *groups.front();
+  const auto is_alike = [&](const RankGroup* group) { return group->size() == first.size(); };
+  if (is_all_to_all(first) || first.pattern == Collective::Storage) return false;
+  return first.pattern == Collective::Pipeline || std::ranges::all_of(groups, is_alike);
 }
 
 // Each endpoint lies in one part of each partition: its own, its switch, and then its pod at each
@@ -52,6 +61,24 @@ class Cuts {
     }
   }
 
+  // For a message on each flow. A flow cannot be split, so one too many halves the pace.
+  double time_for_whole_flows(std::uint32_t cut, double flows) const {
+    constexpr double rounding = 1e-9;
+    double time = flows / rates[cut];
+    if (cut < first_between_switches_ || rates[cut] == 0) return time;
+    for (;;) {
+      double delivered = 0;
+      double next = HUGE_VAL;
+      for (const double rate : cable_rates_[cut - first_between_switches_]) {
+        const double messages = std::floor(time * rate + rounding);
+        delivered += messages;
+        next = std::min(next, (messages + 1) / rate);
+      }
+      if (delivered >= flows) return time;
+      time = next;
+    }
+  }
+
   std::vector<double> rates;  // by cut
 
  private:
@@ -59,13 +86,16 @@ class Cuts {
     const SwitchGraph& graph = wires_.graph;
     const auto first = static_cast<std::uint32_t>(rates.size());
     rates.resize(first + 2 * graph.switches.size());
+    cable_rates_.resize(rates.size() - first_between_switches_);
     auto& cut_of = partitions_.emplace_back(graph.switches.size());
     for (const SwitchId sw : graph.switches.ids()) cut_of[sw] = first + 2 * raw(pods.leader(sw));
     for (const LinkId id : graph.links.ids()) {
       const Link& link = graph.links[id];
       if (cut_of[link.from] == cut_of[link.to]) continue;
-      rates[cut_of[link.from]] += wires_.rate(raw(id));
-      rates[cut_of[link.to] + 1] += wires_.rate(raw(id));
+      for (const std::uint32_t cut : {cut_of[link.from], cut_of[link.to] + 1}) {
+        rates[cut] += wires_.rate(raw(id));
+        cable_rates_[cut - first_between_switches_].push_back(wires_.rate(raw(id)));
+      }
     }
   }
 
@@ -93,6 +123,8 @@ class Cuts {
   }
 
   const Wires& wires_;
+  std::size_t first_between_switches_ = 2 * wires_.graph.endpoints.size();
+  std::vector<std::vector<double>> cable_rates_;  // by cut, from that one on
   std::vector<IdVector<SwitchId, std::uint32_t>> partitions_;
 };
 
@@ -170,8 +202,12 @@ std::vector<Ceiling> find_ceilings(const SwitchGraph& graph, const Demand& deman
     }
     ceilings[job].alone = ideal / least;
     crossed[job] = messages.take();
+    const double steps = own.front()->step_count();
+    const bool counts_flows = has_lasting_flows(own);
     for (const auto& [cut, count] : crossed[job]) {
-      ceilings[job].alone = std::min(ceilings[job].alone, cuts.rates[cut] * ideal / count);
+      const double time = counts_flows ? steps * cuts.time_for_whole_flows(cut, count / steps)
+                                       : count / cuts.rates[cut];
+      ceilings[job].alone = std::min(ceilings[job].alone, ideal / time);
       asked[cut] += count / ideal;
     }
   });

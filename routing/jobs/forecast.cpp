@@ -64,19 +64,23 @@ bool time_rings(const JobTraffic& traffic, const LinkPrices& prices, SenderTree&
 // A link is shared by flows, not by rates. While all can have their rate that is the same. Once
 // links are full, the many slow flows of a large job take more than the few fast ones of a small.
 std::vector<JobWeights> weights_of(const JobTraffic& traffic, const std::vector<JobTimes>& times) {
-  std::vector<JobWeights> weights(times.size());
+  std::vector<JobWeights> weights(times.size(), {0, 0});
+  for (const Communicator& communicator : traffic.communicators) {
+    const auto size = static_cast<float>(communicator.receivers.size());
+    JobWeights& job = weights[communicator.job];
+    job = {std::max(job.urgency, std::sqrt(size / (1 + times[communicator.job].collisions))),
+           std::max(job.bulk, static_cast<float>(communicator.group_size))};
+  }
   float receivers = 0;
   float urgency = 0;
   float flows = 0;
   float flood_time = 0;
   for (const Communicator& communicator : traffic.communicators) {
     const auto size = static_cast<float>(communicator.receivers.size());
-    const JobTimes& time = times[communicator.job];
-    weights[communicator.job] = {std::sqrt(size / (1 + time.collisions)), size};
     receivers += size;
     urgency += size * weights[communicator.job].urgency;
-    flows += size * size;
-    flood_time += size * time.by_slot[raw(Slot::AllToAll)];
+    flows += size * weights[communicator.job].bulk;
+    flood_time += size * times[communicator.job].flood();
   }
   const float fullness =
       std::clamp(flood_time / receivers - tuning::full_flood_time, 0.0F, tuning::max_fullness);

@@ -10,6 +10,7 @@ struct JobTimes {
   std::array<float, slot_count> by_slot{1, 1, 1, 1, 1, 1, 1, 1};
   float collisions = 0;  // in a step of its slowest pairwise all-to-all
 
+  float flood() const { return by_slot[raw(Slot::AllToAll)]; }
   float pairwise() const;
   // The sum over all patterns.
   double speed() const;

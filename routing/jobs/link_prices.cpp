@@ -57,7 +57,7 @@ void LinkPrices::set_weights(std::vector<JobWeights> by_job) {
   for (LinkState& state : links_) state.urgent_load = state.bulk = 0;
 }
 
-void LinkPrices::focus_on(const Communicator& communicator, float bulk_time) {
+void LinkPrices::focus_on(const Communicator& communicator, float flood_level) {
   for (const LinkId link : owned_) {
     links_[link].own = 0;
     links_[link].row = no_row;
@@ -67,7 +67,7 @@ void LinkPrices::focus_on(const Communicator& communicator, float bulk_time) {
   row_words_ = communicator.words;
   own_weights_ = weights_[communicator.job];
   flow_rate_ = communicator.flow_rate;
-  flood_scale_ = 1 / std::max(1.0F, tuning::flood_level * bulk_time);
+  flood_scale_ = 1 / flood_level;
 }
 
 void LinkPrices::add_own(const Bundle& bundle, LinkId link, float sign) {

@@ -27,6 +27,8 @@ class LinkPrices {
     links_[link].urgent_load += sign * weights.urgency * bundle.all_to_all();
     links_[link].bulk += sign * weights.bulk * bundle.all_to_all();
   }
+  // Until the weights are set again, the link costs as if others loaded it this much more.
+  void deter(LinkId link, float load) { links_[link].urgent_load += load; }
   float bulk_time(LinkId link) const { return links_[link].bulk * links_[link].slowness; }
   // The time that the link takes for all its flows of that slot.
   float busy(unsigned slot, LinkId link) const {
@@ -34,8 +36,8 @@ class LinkPrices {
   }
 
   // Steps are followed for one communicator at a time, whose bundles are then added as its own.
-  // `bulk_time` is the highest on its job's links.
-  void focus_on(const Communicator& communicator, float bulk_time);
+  // Above `flood_level`, a link's bulk time soon gets dear.
+  void focus_on(const Communicator& communicator, float flood_level);
   void add_own(const Bundle& bundle, LinkId link, float sign);
   // Expected in each step, with those that are on the link now.
   float own_collisions(const Bundle& bundle, LinkId link) const;

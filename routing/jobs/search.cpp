@@ -1,382 +1,159 @@
-// Rip up and reroute, with annealing. Round after round, each receiver's bundles are taken off and
-// laid again on the paths that cost least, one at a time or all together. Noise on the costs, which
-// fades as the work is used up, lets the routes leave arrangements that no single move improves.
-// Only then are the paths written to the tables, each receiver's with entries for all switches.
+// Settles the search's routes with the running jobs, none of which they may slow.
 #include "routing/jobs/search.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
-#include <utility>
 
-#include "routing/jobs/column_fitter.h"
-#include "routing/jobs/forecast.h"
-#include "routing/jobs/tree_moves.h"
+#include "routing/jobs/rip_up.h"
 
 namespace osmlash {
 namespace {
 
-float sum_of(const std::vector<float>& values) { return std::reduce(values.begin(), values.end()); }
+float total_of(const Harm& harm) { return std::reduce(harm.by_job.begin(), harm.by_job.end()); }
 
-class DemandSearch {
+class Settlement {
  public:
-  DemandSearch(const UsualRoutes& usual, const LaidRoutes& start, const SearchTask& task)
-      : usual_(usual),
+  Settlement(RipUpSearch& search, const UsualRoutes& usual, const LaidRoutes& start,
+             const SearchTask& task)
+      : search_(search),
         start_(start.forwarding),
         task_(task),
-        traffic_(usual.graph, task.demand, task.movable, start_),
-        prices_(traffic_),
-        viewer_(usual.graph),
-        gate_(usual, {&start_, &task.in_force}, start.order),
-        moves_(usual, traffic_, prices_, gate_),
-        protests_(task.movable.size(), 1) {
-    for (const Communicator& communicator : traffic_.communicators) add_loads(communicator, 1);
-
-    before_ = forecast(traffic_, prices_, viewer_);
-  }
+        fitter_(search.fitter()),
+        forwarding_(start_.shared()),
+        deterrence_(usual.graph.links.size()),
+        begun_(search.work()) {}
 
   std::optional<LaidRoutes> run() {
-    if (!select_receivers()) return std::nullopt;
-    const double effort = std::min(
-        1.0, allowed_work() / static_cast<double>(moving_bundles_) / tuning::ample_work_per_bundle);
-    moves_.narrow_beam(
-        static_cast<unsigned>(std::lerp(tuning::min_beam_links, tuning::max_beam_links, effort)));
-    protect_running_jobs();
-    weigh(before_, harm_of(before_));
-    const bool afresh = task_.occasion != Occasion::Vacancy;
-    // Detours compete for room in the channel dependency graph, and rings have most to lose.
-    if (gate_.is_open() && afresh) route_rings_first();
-    anneal(afresh ? tuning::first_noise * effort : 0);
-    negotiate_rings(false);
-    return settle_with_running_jobs();
+    Trial trial = try_routes();
+    if (!is_worth_moving(trial.speed)) return std::nullopt;
+    judge(trial);
+    if (total_of(trial.harm) == 0 || make_way(std::move(trial))) return routes();
+    return advance_from_start();
   }
 
  private:
-  template <class Visit>
-  void for_each_hop(const Communicator& communicator, Visit visit) {
-    viewer_.for_each_hop(traffic_, communicator, [&](const Bundle& bundle, LinkId link) {
-      ++bookkeeping_;
-      visit(bundle, link);
-    });
+  struct Trial {
+    std::vector<JobTimes> times;
+    double speed = 0;
+    Harm harm{};
+  };
+
+  Trial try_routes() {
+    search_.commit(fitter_, forwarding_);
+    ++trials_;
+    other_work_ += search_.bundle_count();
+    std::vector<JobTimes> times = search_.times();
+    const double speed = search_.speed_of_movable(times);
+    return {std::move(times), speed};
   }
-  void add_loads(const Communicator& communicator, float sign) {
-    for_each_hop(communicator,
-                 [&](const Bundle& bundle, LinkId link) { prices_.add_load(bundle, link, sign); });
+  void judge(Trial& trial) {
+    other_work_ += task_.work_of_harm;
+    trial.harm = task_.harm ? task_.harm(forwarding_) : Harm{search_.harm_of(trial.times)};
   }
-  // Calls visit(receiver) for each that has this flag, with its communicator in focus.
-  template <class Visit>
-  void for_each_chosen(bool Receiver::*flag, Visit visit) {
-    for (Communicator* communicator : moving_) {
-      if (task_.stop.stop_requested()) return;
-      if (std::ranges::none_of(communicator->receivers, flag)) continue;
-      prices_.focus_on(*communicator, bulk_times_[communicator->job]);
-      for_each_hop(*communicator,
-                   [&](const Bundle& bundle, LinkId link) { prices_.add_own(bundle, link, 1); });
-      for (Receiver& to : communicator->receivers) {
-        if (to.*flag && !task_.stop.stop_requested()) visit(to);
-      }
-    }
+  bool is_worth_moving(double speed) const {
+    return speed - search_.speed_of_movable(search_.times_at_start()) >=
+           (task_.occasion == Occasion::Start ? tuning::min_gain : tuning::min_gain_of_routed);
+  }
+  LaidRoutes routes() const { return {forwarding_.shared(), search_.order()}; }
+
+  bool may_go_on(double share_of_work) const {
+    const double work = search_.work() - begun_ + static_cast<double>(other_work_);
+    const double progress =
+        std::clamp(work / tuning::retry_work, 1.0 * trials_ / tuning::max_retries,
+                   1.0 * trials_ / tuning::min_retries);
+    return progress <= share_of_work && !task_.stop.stop_requested();
   }
 
-  double allowed_work() const {
-    return static_cast<double>(tuning::search_work * moving_receivers_) /
-           static_cast<double>(usual_.graph.host_count);
-  }
-  double work() const { return static_cast<double>(moves_.work() + gate_.work() + bookkeeping_); }
-  double work_done() const { return work() / allowed_work(); }
-
-  // The mean over their ports.
-  double speed_of_movable(const std::vector<JobTimes>& times) const {
-    double sum = 0;
-    double ports = 0;
-    for (std::size_t job = 0; job < times.size(); ++job) {
-      if (task_.movable[job] == 0) continue;
-      sum += traffic_.job_sizes[job] * times[job].speed();
-      ports += traffic_.job_sizes[job];
-    }
-    return sum / ports;
-  }
-
-  // Leaves out those of jobs that already run at full rate. Returns whether any is left.
-  bool select_receivers() {
-    const auto can_gain = [&](const Bundle& bundle) {
-      return bundle.is_movable && !before_[bundle.job].is_ideal();
-    };
-    for (Communicator& communicator : traffic_.communicators) {
-      std::size_t count = 0;
-      for (Receiver& to : communicator.receivers) {
-        to.is_movable = std::ranges::any_of(traffic_.laid_bundles(to), can_gain);
-        count += to.is_movable ? 1 : 0;
-      }
-      if (count > 0) moving_.push_back(&communicator);
-      moving_receivers_ += count;
-      for (const Receiver& to : communicator.receivers)
-        moving_bundles_ += to.is_movable ? to.laid : 0;
-    }
-    return !moving_.empty();
-  }
-
-  void protect_running_jobs() {
-    for (const Communicator& communicator : traffic_.communicators) {
-      for_each_hop(communicator, [&](const Bundle& bundle, LinkId link) {
-        if (!bundle.is_movable) prices_.protect(bundle, link, before_[bundle.job].by_slot);
+  // From the best routes: some receivers choose again, above all those on links where a slowed job
+  // waits, and that stays if it does less harm. Returns whether none is left.
+  bool make_way(Trial trial) {
+    Harm least = trial.harm;
+    RipUpSearch::State best = search_.moving_state();
+    while (may_go_on(tuning::making_way_share)) {
+      search_.weigh(trial.times, least.by_job);
+      deter_from(trial.harm.links);
+      search_.choose([&](const Receiver& to) {
+        const bool is_in_way = std::ranges::find_first_of(to.tree, least.links) != to.tree.end();
+        return dice_.draw() < (is_in_way ? tuning::retried_share_in_way : tuning::retried_share);
       });
-    }
-  }
-
-  // Climbs toward routes that slow no running job: a few receivers choose again, and that stays if
-  // it does less harm.
-  std::optional<LaidRoutes> settle_with_running_jobs() {
-    ForwardingTables forwarding = start_;
-    ColumnFitter fitter(usual_, gate_);
-    std::vector<Communicator> best;
-    std::vector<float> least_harm;
-    const double begun = work();
-    for (unsigned attempt = 1;; ++attempt) {
-      commit(fitter, forwarding);
-      if (task_.stop.stop_requested()) return std::nullopt;
-      const std::vector<JobTimes> after = forecast(traffic_, prices_, viewer_);
-      const bool gains =
-          speed_of_movable(after) - speed_of_movable(before_) >=
-          (task_.occasion == Occasion::Start ? tuning::min_gain : tuning::min_gain_of_routed);
-      if (!gains && best.empty()) return std::nullopt;
-      const std::vector<float> harm = task_.harm ? task_.harm(forwarding) : harm_of(after);
-      if (gains && sum_of(harm) == 0) return LaidRoutes{std::move(forwarding), gate_.order()};
-      bookkeeping_ += task_.work_of_harm + traffic_.bundles.size();
-      const double progress = std::max(
-          1.0 * attempt / tuning::max_retries,
-          std::min((work() - begun) / tuning::retry_work, 1.0 * attempt / tuning::min_retries));
-      if (progress > 1) return std::nullopt;
-      if (gains && (best.empty() || sum_of(harm) <= sum_of(least_harm))) {
-        best = moving_state();
-        least_harm = harm;
-      } else {
-        restore(best);
+      for (unsigned round = 0; round < 4; ++round)
+        search_.improve_chosen(round, round < 2 ? tuning::retry_noise : 0);
+      search_.negotiate_rings(false, tuning::retry_negotiation_share);
+      trial = try_routes();
+      judge(trial);
+      if (!is_worth_moving(trial.speed) || total_of(trial.harm) > total_of(least)) {
+        search_.restore(best);
+        continue;
       }
-      weigh(after, least_harm);
-      make_way(progress > tuning::own_routes_share);
+      if (total_of(trial.harm) == 0) return true;
+      least = trial.harm;
+      best = search_.moving_state();
+    }
+    return false;
+  }
+
+  void deter_from(std::span<const LinkId> links) {
+    for (const LinkId link : links) deterrence_[link] += tuning::deterrence_step;
+    for (const LinkId link : deterrence_.ids()) {
+      search_.deter(link, deterrence_[link]);
+      deterrence_[link] *= tuning::deterrence_decay;
     }
   }
 
-  // Their usual routes are no harm by definition, so in the end receivers fall back on those.
-  void make_way(bool falls_back) {
-    for_each_chosen(&Receiver::is_movable, [&](Receiver& to) {
-      to.chooses_again = dice_.draw() < tuning::retried_share;
-      if (!to.chooses_again || !falls_back) return;
-      moves_.follow(to, start_.toward(to.lid));
-      to.chooses_again = false;
-    });
-    for (unsigned round = 0; round < 4; ++round) {
-      const float heat = round < 2 ? tuning::retry_noise : 0;
-      for_each_chosen(&Receiver::chooses_again, [&](Receiver& to) { improve(to, round, heat); });
-    }
-    negotiate_rings(false, tuning::retry_negotiation_share);
-  }
-
-  std::vector<float> harm_of(const std::vector<JobTimes>& times) const {
-    std::vector<float> harm(times.size());
-    for (std::size_t job = 0; job < times.size(); ++job) {
-      if (task_.movable[job] == 0) harm[job] = times[job].delay_beyond(before_[job]);
-    }
-    return harm;
-  }
-
-  std::vector<Communicator> moving_state() const {
-    std::vector<Communicator> state;
-    state.reserve(moving_.size());
-    for (const Communicator* communicator : moving_) state.push_back(*communicator);
-    return state;
-  }
-  void restore(const std::vector<Communicator>& state) {
-    for (std::size_t i = 0; i < state.size(); ++i) {
-      add_loads(*moving_[i], -1);
-      *moving_[i] = state[i];
-      add_loads(*moving_[i], 1);
-    }
-  }
-
-  // Adjusts the prices to these times.
-  void weigh(const std::vector<JobTimes>& times, const std::vector<float>& harm) {
-    std::vector<JobWeights> weights = weights_of(traffic_, times);
-    for (std::size_t job = 0; job < times.size(); ++job) {
-      if (harm[job] > 0)
-        protests_[job] = std::min(protests_[job] * tuning::protest_factor, tuning::max_protest);
-      weights[job].urgency *= protests_[job];
-    }
-    prices_.set_weights(std::move(weights));
-    for (const Communicator& communicator : traffic_.communicators) {
-      for_each_hop(communicator, [&](const Bundle& bundle, LinkId link) {
-        prices_.add_weighted(bundle, link, 1);
-      });
-    }
-    bulk_times_.assign(times.size(), 0);
-    for (const Communicator* communicator : moving_) {
-      float& time = bulk_times_[communicator->job];
-      for (const Receiver& to : communicator->receivers) {
-        for (const LinkId link : to.tree) time = std::max(time, prices_.bulk_time(link));
+  // The routes of the start are no harm by definition. From there, only steps that do none are
+  // kept.
+  std::optional<LaidRoutes> advance_from_start() {
+    search_.return_to_start();
+    forwarding_ = start_.shared();
+    Trial safe{search_.times_at_start(), search_.speed_of_movable(search_.times_at_start())};
+    RipUpSearch::State safe_state = search_.moving_state();
+    std::optional<LaidRoutes> best;
+    double best_speed = safe.speed;
+    float share = tuning::retried_share;
+    while (may_go_on(1)) {
+      search_.weigh(safe.times, search_.harm_of(safe.times));
+      search_.choose([&](const Receiver&) { return dice_.draw() < share; });
+      search_.improve_chosen(1, tuning::negotiation_noise);
+      Trial trial = try_routes();
+      const bool keeps_speed = trial.speed > safe.speed - tuning::tolerated_setback;
+      if (keeps_speed) {
+        judge(trial);
+        share *= total_of(trial.harm) == 0 ? tuning::step_growth : tuning::step_shrinkage;
+        share = std::clamp(share, tuning::min_step_share, 1.0F);
       }
-    }
-  }
-
-  void improve(Receiver& to, unsigned round, float heat) {
-    if (round % 2 == 0) {
-      moves_.regrow(to, heat);
-    } else {
-      moves_.reroute_each(to, heat);
-    }
-  }
-  void improve_all(unsigned round, float heat) {
-    for_each_chosen(&Receiver::is_movable, [&](Receiver& to) { improve(to, round, heat); });
-    end_round();
-  }
-  void end_round() {
-    prices_.remember_overloads();
-    bookkeeping_ += usual_.graph.links.size() / 4;
-  }
-
-  void anneal(double first_noise) {
-    const double begun = std::min(work_done(), tuning::negotiation_share);
-    double weighed_at = 0;
-    for (unsigned round = 0; !task_.stop.stop_requested(); ++round) {
-      const double progress =
-          std::clamp((work_done() - begun) / (1 - begun), 1.0 * round / tuning::max_search_rounds,
-                     1.0 * round / tuning::min_search_rounds);
-      if (progress >= 1) return;
-      if (progress > weighed_at + 1.0 / tuning::forecasts) {
-        const std::vector<JobTimes> times = forecast(traffic_, prices_, viewer_);
-        const auto is_done = [&](const Communicator* one) { return times[one->job].is_ideal(); };
-        if (std::ranges::all_of(moving_, is_done)) return;
-        weigh(times, harm_of(times));
-        weighed_at = progress;
+      if (!keeps_speed || total_of(trial.harm) > 0) {
+        search_.restore(safe_state);
+        continue;
       }
-      const double left = std::max(0.0, 1 - progress / tuning::noisy_share);
-      improve_all(round, static_cast<float>(first_noise * left));
-      if (gate_.is_open() && round % tuning::rounds_per_cleanup == 0) drop_unused_turns();
+      safe = std::move(trial);
+      safe_state = search_.moving_state();
+      if (safe.speed <= best_speed || !is_worth_moving(safe.speed)) continue;
+      best = routes();
+      best_speed = safe.speed;
     }
+    return best;
   }
 
-  // The other bundles are set aside meanwhile.
-  void route_rings_first() {
-    for (Communicator* communicator : moving_) {
-      add_loads(*communicator, -1);
-      for (Receiver& to : communicator->receivers) to.laid = to.is_movable ? to.rings : to.laid;
-      add_loads(*communicator, 1);
-    }
-    improve_all(0, tuning::negotiation_noise);
-    negotiate_rings(true);
-    // These turns had no cycle together before.
-    gate_.clean_up();
-    for_each_turn([&](LinkId in, LinkId out, Layer layer) { gate_.try_take(in, out, layer); });
-    for_each_chosen(&Receiver::is_movable, [&](Receiver& to) {
-      if (!moves_.try_lay_rest(to)) moves_.follow(to, start_.toward(to.lid));
-    });
-  }
-
-  // Only receivers whose rings are slow choose again, until none is. One collision halves a job's
-  // pace wherever it is, so the best state seen is kept.
-  void negotiate_rings(bool drops_turns, double share = tuning::negotiation_share) {
-    const double enough = work_done() + share;
-    std::vector<Communicator> best;
-    double best_speed = 0;
-    for (unsigned round = 0;; ++round) {
-      const std::vector<JobTimes> times = mark_slow_rings();
-      if (std::ranges::all_of(times, &JobTimes::is_ideal)) return;
-      const double speed = speed_of_movable(times);
-      if (speed > best_speed) {
-        best_speed = speed;
-        best = moving_state();
-      }
-      if (round == tuning::max_negotiation_rounds || work_done() > enough ||
-          task_.stop.stop_requested())
-        break;
-      for_each_chosen(&Receiver::has_slow_ring,
-                      [&](Receiver& to) { improve(to, round, tuning::negotiation_noise); });
-      end_round();
-      if (drops_turns) drop_unused_turns();
-    }
-    restore(best);
-  }
-
-  // Only the rings' times are filled in.
-  std::vector<JobTimes> mark_slow_rings() {
-    std::vector<JobTimes> times(task_.movable.size());
-    for (Communicator* communicator : moving_) {
-      for (Receiver& to : communicator->receivers) {
-        to.has_slow_ring = to.is_movable && time_rings(traffic_, prices_, viewer_, to, times);
-        bookkeeping_ += to.rings == 0 ? 0 : to.tree.size() / 2;
-      }
-    }
-    return times;
-  }
-
-  // Calls visit(in, out, layer) for each turn of the moving bundles that is a dependency.
-  template <class Visit>
-  void for_each_turn(Visit visit) {
-    for (const Communicator* communicator : moving_) {
-      const Bundle* last_bundle = nullptr;
-      LinkId last = no_link;
-      bool bound = false;
-      for_each_hop(*communicator, [&](const Bundle& bundle, LinkId link) {
-        const Layer layer = usual_.layering.pair_layers.at(viewer_.root(), bundle.from);
-        const bool is_first = std::exchange(last_bundle, &bundle) != &bundle;
-        if (!is_first && bound) visit(last, link, layer);
-        bound = !is_first || gate_.binds_first_turn(layer);
-        last = link;
-      });
-    }
-  }
-  void drop_unused_turns() {
-    for_each_turn([&](LinkId in, LinkId out, Layer layer) { gate_.keep(in, out, layer); });
-    gate_.clean_up();
-  }
-
-  // A receiver around whose paths no column fits goes back to its last one, and tries again.
-  void commit(ColumnFitter& fitter, ForwardingTables& forwarding) {
-    bool failed = true;
-    for (unsigned round = 0; failed && round < tuning::max_commit_rounds; ++round) {
-      failed = false;
-      for_each_chosen(&Receiver::is_movable, [&](Receiver& to) {
-        if (round > 0) improve(to, round, 0);
-        const Column column = forwarding.toward(to.lid);
-        if (follows(to, column) || fitter.try_fit(to.root, to.lid, to.tree, column)) return;
-        moves_.follow(to, column);
-        failed = true;
-      });
-    }
-  }
-  bool follows(const Receiver& to, std::span<const PortNumber> column) const {
-    return std::ranges::all_of(to.tree, [&](LinkId id) {
-      const Link& link = usual_.graph.links[id];
-      return column[raw(link.from)] == link.from_port;
-    });
-  }
-
-  const UsualRoutes& usual_;
+  RipUpSearch& search_;
   const ForwardingTables& start_;
   const SearchTask& task_;
-  JobTraffic traffic_;
-  LinkPrices prices_;
-  SenderTree viewer_;
-  TurnGate gate_;
-  TreeMoves moves_;
+  ColumnFitter fitter_;
+  ForwardingTables forwarding_;
+  IdVector<LinkId, float> deterrence_;
   Noise dice_;
-
-  std::vector<Communicator*> moving_;
-  std::size_t moving_receivers_ = 0;
-  std::size_t moving_bundles_ = 0;
-  std::uint64_t bookkeeping_ = 0;  // work outside the path searches, in links priced
-  // By job.
-  std::vector<JobTimes> before_;
-  std::vector<float> protests_;
-
-  std::vector<float> bulk_times_;
+  double begun_;
+  std::uint64_t other_work_ = 0;  // of forecasts and judging, in links priced
+  unsigned trials_ = 0;
 };
 
 }  // namespace
 
 std::optional<LaidRoutes> search_routes(const UsualRoutes& usual, const LaidRoutes& start,
                                         const SearchTask& task) {
-  return DemandSearch(usual, start, task).run();
+  RipUpSearch search(usual, start, task);
+  if (!search.run()) return std::nullopt;
+  std::optional<LaidRoutes> routes = Settlement(search, usual, start, task).run();
+  return task.stop.stop_requested() ? std::nullopt : std::move(routes);
 }
 
 }  // namespace osmlash

@@ -23,6 +23,12 @@ enum class Occasion : std::uint8_t {
   Vacancy,  // a neighbour has ended, and single moves may take its room
 };
 
+// What new routes do to the running jobs.
+struct Harm {
+  std::vector<float> by_job;    // how much more than is allowed they slow it
+  std::vector<LinkId> links{};  // where the slowed jobs wait, if that is known
+};
+
 struct SearchTask {
   const Demand& demand;
   std::vector<std::uint8_t> movable;  // by job. The others keep their paths, and their pace
@@ -30,8 +36,8 @@ struct SearchTask {
   // They ascend in the order of the start, and will in the result's, so there is a direct way.
   const ForwardingTables& in_force;
   std::stop_token stop{};
-  // By job, how much more than is allowed these tables slow it. Without it a forecast decides.
-  std::function<std::vector<float>(const ForwardingTables&)> harm{};
+  // Without it a forecast decides.
+  std::function<Harm(const ForwardingTables&)> harm{};
   std::uint64_t work_of_harm = 0;  // of one call, in links priced
 };
 

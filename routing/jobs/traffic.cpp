@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <map>
 #include <set>
 #include <tuple>
@@ -45,7 +46,7 @@ class Bundler {
         demand_(demand),
         movable_(movable),
         forwarding_(forwarding),
-        roomy_(demand.job_count),
+        paces_(demand.job_count),
         roles_(graph.endpoints.size()),
         bundle_at_(graph.switches.size(), no_position),
         visit_of_(graph.switches.size()) {
@@ -57,7 +58,7 @@ class Bundler {
       traffic.slowness.push_back(1 / speed_of(link.mbps));
     }
     for (const Endpoint& end : graph.endpoints) switch_of_.push_back(end.at);
-    find_room();
+    find_paces();
   }
 
   void run() {
@@ -92,25 +93,25 @@ class Bundler {
     const std::uint32_t turns = group.pattern == Collective::Pairwise  ? group.step_count()
                                 : group.pattern == Collective::Storage ? storage_jobs_
                                                                        : 1;
-    const bool has_room = roomy_[group.job][raw(group.pattern)];
-    return static_cast<float>(group.flow_rate() / turns) *
-           speed_of(has_room ? usual_link_mbps_ : group.mbps);
+    const float pace = paces_[group.job][raw(group.pattern)];
+    return pace > 0 ? pace : static_cast<float>(group.flow_rate() / turns) * speed_of(group.mbps);
   }
 
-  // Rings of slow adapters could share a fast link, but would then wait in each other's queues. So
-  // where their switches have a cable for each flow, they count as filling one.
-  void find_room() {
+  // Rings of slow adapters could share a fast link, but would then wait in each other's queues, so
+  // they count as filling one. Where a switch has too few cables for that, the job's rings all run
+  // at the pace of those that share, and to ask for more would only unsettle the other patterns.
+  void find_paces() {
     std::vector<std::uint32_t> rates;
     for (const Link& link : graph_.links) rates.push_back(link.mbps);
     if (rates.empty()) return;
     const auto middle = rates.begin() + std::ssize(rates) / 2;
     std::ranges::nth_element(rates, middle);
-    usual_link_mbps_ = *middle;
     std::map<std::tuple<std::uint32_t, Collective, SwitchId>, std::uint32_t> leaving;
+    std::vector<float> adapter_speeds(demand_.job_count);
     for (const RankGroup& group : demand_.groups) {
-      const bool is_ring = (ring_slots >> raw(slot_of(group.pattern, 0)) & 1U) != 0;
-      if (!is_ring || group.mbps >= usual_link_mbps_) continue;
-      roomy_[group.job][raw(group.pattern)] = true;
+      if ((ring_slots >> raw(slot_of(group.pattern, 0)) & 1U) == 0) continue;
+      adapter_speeds[group.job] = speed_of(group.mbps);
+      paces_[group.job][raw(group.pattern)] = speed_of(std::max(group.mbps, *middle));
       SwitchId from = switch_of_[group.ranks.back()];
       for (const EndpointIndex rank : group.ranks) {
         if (switch_of_[rank] != from) ++leaving[{group.job, group.pattern, from}];
@@ -119,8 +120,22 @@ class Bundler {
     }
     for (const auto& [key, flows] : leaving) {
       const auto [job, pattern, sw] = key;
-      if (flows > graph_.switches[sw].link_count) roomy_[job][raw(pattern)] = false;
+      float& pace = paces_[job][raw(pattern)];
+      if (flows > graph_.switches[sw].link_count) pace = std::min(pace, adapter_speeds[job]);
+      pace = std::min(pace, best_pace(sw, flows));
     }
+  }
+
+  // Of so many flows that leave a switch, each whole on one cable.
+  float best_pace(SwitchId sw, std::uint32_t flows) const {
+    std::vector<float> paces;
+    for (const LinkId link : graph_.links_from(sw)) {
+      for (std::uint32_t sharing = 1; sharing <= flows; ++sharing)
+        paces.push_back(1 / traffic_.slowness[link] / static_cast<float>(sharing));
+    }
+    if (paces.empty()) return 1;
+    std::ranges::nth_element(paces, paces.begin() + flows - 1, std::greater{});
+    return paces[flows - 1];
   }
 
   bool is_too_large(const RankGroup& group) const {
@@ -133,7 +148,7 @@ class Bundler {
   }
 
   void add_communicator(const RankGroup& group) {
-    Communicator made{group.job};
+    Communicator made{group.job, group.size()};
     const bool has_steps = group.pattern == Collective::Pairwise &&
                            group.size() * graph_.links.size() <= tuning::max_step_table_bytes;
     if (has_steps) {
@@ -148,7 +163,17 @@ class Bundler {
 
       if (to.bundle_count > 0) made.receivers.push_back(std::move(to));
     }
-    if (!made.receivers.empty()) traffic_.communicators.push_back(std::move(made));
+    if (made.receivers.empty()) return;
+    std::vector<Communicator>& all = traffic_.communicators;
+    const std::size_t position =
+        has_steps
+            ? in_time_.try_emplace({group.job, group.rail, group.size()}, all.size()).first->second
+            : all.size();
+    if (position == all.size()) {
+      all.push_back(std::move(made));
+    } else {
+      std::ranges::move(made.receivers, std::back_inserter(all[position].receivers));
+    }
   }
 
   Receiver receiver(EndpointIndex rank, const RankGroup* stepping) {
@@ -240,10 +265,11 @@ class Bundler {
   const ForwardingTables& forwarding_;
   std::uint32_t unit_mbps_ = 0;
   std::uint32_t storage_jobs_ = 0;
-  std::uint32_t usual_link_mbps_ = 0;
-  std::vector<std::array<bool, all_collectives.size()>> roomy_;  // by job and pattern
-  std::vector<SwitchId> switch_of_;                              // by endpoint
+  std::vector<std::array<float, all_collectives.size()>> paces_;  // by job and pattern; 0: no ring
+  std::vector<SwitchId> switch_of_;                               // by endpoint
   std::vector<std::vector<Role>> roles_;  // by endpoint, until it has been made a receiver
+  // The communicator of a job, a rail and a size of group.
+  std::map<std::array<std::uint32_t, 3>, std::size_t> in_time_;
   std::vector<Draft> drafts_;
   std::uint32_t drafted_ = 0;
   IdVector<SwitchId, std::uint32_t> bundle_at_;

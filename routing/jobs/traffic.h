@@ -54,10 +54,11 @@ struct Receiver {
   std::vector<LinkId> tree{};  // the links that they take
 };
 
-// The receivers of one all-to-all, whose steps are in time with each other. Those that are in none
-// are grouped by job.
+// The receivers of all-to-alls whose steps are in time with each other: those of one size on one
+// rail of a job. Receivers that are in none are grouped by their other patterns.
 struct Communicator {
   std::uint32_t job = 0;
+  std::uint32_t group_size = 0;
   float flow_rate = 0;  // of a flow in its step, over the number of steps
   std::uint32_t words = 0;
   std::vector<Receiver> receivers{};

@@ -25,6 +25,9 @@ inline constexpr float full_flood_time = 1.3F;
 inline constexpr float max_fullness = 0.8F;
 // Flooded loads count against this share of their job's highest, so that the highest matter most.
 inline constexpr float flood_level = 0.85F;
+// That level sinks by this factor after each forecast of a flood that is slower than at the start.
+inline constexpr float flood_leeway_step = 0.93F;
+inline constexpr float min_flood_leeway = 0.7F;
 // For overloading a link in a ring or a pipeline, where one flow sets the pace of all.
 inline constexpr float ring_overload_cost = 50;
 inline constexpr float tree_overload_cost = 4;
@@ -77,15 +80,26 @@ inline constexpr float tolerated_slowdown = 1.01F;
 inline constexpr float protest_factor = 1.4F;
 inline constexpr float max_protest = 8;
 inline constexpr float ceiling_cost = 100'000;
-// While routes slow one, this share of the receivers choose again, with this noise.
-inline constexpr float retried_share = 0.3F;
+// The links priced in all tries to slow none, and the share of them that starts from the best
+// routes.
+inline constexpr double retry_work = 9'000'000;
+inline constexpr double making_way_share = 0.4;
+inline constexpr unsigned min_retries = 6;
+inline constexpr unsigned max_retries = 200;
+// These shares of the receivers then choose again, with this noise.
+inline constexpr float retried_share = 0.4F;
+inline constexpr float retried_share_in_way = 0.7F;
 inline constexpr float retry_noise = 30;
 inline constexpr double retry_negotiation_share = 0.1;
-// The links priced in all such tries. After a share of them, receivers go back to their old routes.
-inline constexpr double retry_work = 6'000'000;
-inline constexpr double own_routes_share = 0.6;
-inline constexpr unsigned min_retries = 4;
-inline constexpr unsigned max_retries = 100;
+// A link on which a slowed job waits counts as loaded this much more, which fades with each try.
+inline constexpr float deterrence_step = 1;
+inline constexpr float deterrence_decay = 0.9F;
+// The other tries start from the old routes. Their steps grow while they do no harm, and may lose
+// a little speed, which lets them cross a plateau.
+inline constexpr float step_growth = 1.5F;
+inline constexpr float step_shrinkage = 0.85F;
+inline constexpr float min_step_share = 0.1F;
+inline constexpr double tolerated_setback = 0.01;
 
 // A larger all-to-all keeps the usual routes, which are in rank order, and only its ring and tree
 // are searched: its flows would take more memory than the tables.
