@@ -17,7 +17,7 @@ LEGEND = f"""\
 - The updates' times are seconds to route, prove and schedule, and in brackets their share of
   minhop's first routing in OpenSM. One cut is compared with osmlash's own routing without jobs.
 - New job: {NEW_JOB_SERVERS} random servers on an idle fabric.
-- One cut, Entries moved: the median over five cables.
+- One cut, Entries moved: the median over 25 cables.
 - Rebalance batches: from the repaired tables without one of them to a full routing."""
 LARGE_TREE = "fattree3:36 hosts=18"
 WEAKEST_OF = "torus:8x8x8"

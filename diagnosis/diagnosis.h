@@ -19,7 +19,7 @@ struct Observations {
   };
   // A cable between switches that carries no routes. Those of hosts need no entry.
   struct IdleCable {
-    enum class Why : std::uint8_t { Drained, Held, Down };
+    enum class Why : std::uint8_t { Drained, Held, FoundIdle, Down };
     Why why{};
     PortRef end;                    // either; each cable once
     std::optional<PortRef> far{};   // of one that is down, if that switch is still there

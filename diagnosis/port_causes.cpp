@@ -49,8 +49,7 @@ std::string server_called(const Job& job, std::size_t rank) {
 std::optional<Cause> absent_servers_of(const Job& job) {
   std::vector<std::size_t> absent;
   for (std::size_t rank = 0; rank < job.servers.size(); ++rank) {
-    const auto lacks = [&](const std::vector<Guid>& rail) { return rail[rank] == no_adapter; };
-    if (std::ranges::all_of(job.rails, lacks)) absent.push_back(rank);
+    if (job.has_no_adapter(rank)) absent.push_back(rank);
   }
   if (absent.empty()) return std::nullopt;
   const std::string first = server_called(job, absent.front());

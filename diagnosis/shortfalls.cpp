@@ -39,6 +39,10 @@ std::optional<PortRef> stand_in_port(Fabric& intact, std::size_t real_nodes,
 }
 
 std::pair<std::string, const char*> words_for(const Scene& scene, const Shortfall& worst) {
+  if (worst.was_found_idle) {
+    return {"was left idle by an earlier master",
+            "Unless it is being worked on, put it back with `osmlash release`."};
+  }
   switch (worst.kind) {
     case CauseKind::SlowCable:
       return {"runs at only " + rate_name_of(scene.fabric.port(worst.end)),
@@ -69,9 +73,10 @@ Shortfalls::Shortfalls(const Scene& scene, const SwitchGraph& hosts_mended)
       restore(intact, cable);
     } else if (joins_switches(usable, cable.end)) {
       usable.disconnect(cable.end);
-      all_.push_back({cable.why == Why::Held ? CauseKind::HeldCable : CauseKind::Drain, cable.end,
+      all_.push_back({cable.why == Why::Drained ? CauseKind::Drain : CauseKind::HeldCable,
+                      cable.end,
                       cable.whole ? scene.labels.of(*cable.whole) : scene.cable_at(cable.end),
-                      1.0 * intact.port(cable.end).mbps});
+                      1.0 * intact.port(cable.end).mbps, cable.why == Why::FoundIdle});
     }
   }
   for (const SlowCable& cable : slow) {

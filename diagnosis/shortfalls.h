@@ -11,7 +11,8 @@ struct Shortfall {
   PortRef end;
   std::string name;
   double lost_mbps = 0;
-  SwitchId near = no_switch;  // in the intact graph
+  bool was_found_idle = false;  // held since an earlier master left it so
+  SwitchId near = no_switch;    // in the intact graph
   SwitchId far = no_switch;
 };
 

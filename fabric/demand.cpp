@@ -121,6 +121,17 @@ std::string_view name_of(Collective pattern) {
   return names.at(raw(pattern));
 }
 
+std::string title_of(Collective pattern) {
+  constexpr std::array<const char*, all_collectives.size()> titles{"All-to-all, flooded",
+                                                                   "All-to-all, pairwise",
+                                                                   "Ring",
+                                                                   "Double binary tree",
+                                                                   "Tensor rings",
+                                                                   "Pipeline",
+                                                                   "Storage"};
+  return titles.at(raw(pattern));
+}
+
 // The second tree is the first one mirrored for an even size, and shifted by one for an odd size.
 TreeNeighbours double_tree_neighbours(std::uint32_t rank, std::uint32_t size) {
   TreeNeighbours found;

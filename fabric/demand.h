@@ -7,6 +7,7 @@
 
 #include <array>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -30,6 +31,8 @@ inline constexpr std::array all_collectives{
 
 // In lower case, as in JSON.
 std::string_view name_of(Collective pattern);
+// For people.
+std::string title_of(Collective pattern);
 
 // A position in SwitchGraph::endpoints.
 using EndpointIndex = std::uint32_t;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -42,6 +43,10 @@ struct Job {
   std::vector<std::string> servers{};  // by rank, with those that the fabric lacks; may be empty
   std::vector<DeadAdapter> dead{};
 
+  bool has_no_adapter(std::size_t rank) const {
+    return std::ranges::all_of(
+        rails, [&](const std::vector<Guid>& rail) { return rail[rank] == no_adapter; });
+  }
   auto operator<=>(const Job&) const = default;
 };
 

@@ -22,8 +22,7 @@ std::vector<Inspection::DeadRail> dead_rails_in(const Situation& now) {
                        fmt::format("{}: {} has lost {}", title_of(job), job.servers[rank], what)});
     };
     for (std::size_t rank = 0; rank < job.servers.size(); ++rank) {
-      const auto lacks = [&](const std::vector<Guid>& rail) { return rail[rank] == no_adapter; };
-      if (!std::ranges::all_of(job.rails, lacks)) continue;
+      if (!job.has_no_adapter(rank)) continue;
       if (!known) known.emplace(*now.known);
       const std::vector<const Server*> found = known->find(job.servers[rank]);
       if (found.size() == 1) return note(rank, "its last adapter");

@@ -30,6 +30,13 @@ void add_cables_down(const Maintenance& maintenance, std::vector<IdleCable>& idl
   }
 }
 
+IdleCable::Why why_avoided(const FabricCondition& condition, const Part& cable) {
+  if (is_drained(condition, cable)) return IdleCable::Why::Drained;
+  const auto includes_it = [&](const Part& idle) { return cable.touches(idle.near.place); };
+  return std::ranges::any_of(condition.found_idle, includes_it) ? IdleCable::Why::FoundIdle
+                                                                : IdleCable::Why::Held;
+}
+
 Observations observations_of(const Maintenance& maintenance, const Plan& plan) {
   const Inventory& inventory = maintenance.state().inventory;
   const FabricCondition& condition = maintenance.condition();
@@ -51,9 +58,11 @@ Observations observations_of(const Maintenance& maintenance, const Plan& plan) {
   for (const Hold& hold : condition.holds) {
     if (!hold.is_needed && !hold.part.is_cable()) whole.insert(hold.part.near.place.node);
   }
+  for (const Part& idle : condition.found_idle) {
+    if (!idle.is_cable()) whole.insert(idle.near.place.node);
+  }
   for (const PortRef end : plan.request.avoided) {
-    const bool is_drain = is_drained(condition, part_at(plan.fabric, end));
-    seen.idle.push_back({is_drain ? IdleCable::Why::Drained : IdleCable::Why::Held, end});
+    seen.idle.push_back({why_avoided(condition, part_at(plan.fabric, end)), end});
     for (const NodeId node : {end.node, plan.fabric.port(end).peer.value_or(end).node}) {
       if (whole.contains(plan.fabric.nodes[node].guid)) seen.idle.back().whole = node;
     }

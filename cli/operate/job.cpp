@@ -2,10 +2,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "base/text.h"
 #include "cli/operate/plugin_link.h"
+#include "fabric/demand.h"
 
 namespace osmlash::operate {
 namespace {
@@ -14,12 +14,10 @@ constexpr std::size_t hostlist_width = 24;
 
 void say(const std::string& line) { fmt::print("{}\n", printable(line)); }
 
-std::string title_of(const std::string& pattern) {
-  const std::map<std::string, std::string> titles{{"flood", "all-to-all, flooded"},
-                                                  {"pairwise", "all-to-all, pairwise"},
-                                                  {"tree", "double binary tree"},
-                                                  {"tensor", "tensor rings"}};
-  return titles.contains(pattern) ? titles.at(pattern) : pattern;
+std::string title_of_pattern(const std::string& name) {
+  const auto* const pattern =
+      std::ranges::find(all_collectives, name, [](Collective one) { return name_of(one); });
+  return pattern == all_collectives.end() ? name : title_of(*pattern);
 }
 
 void print_figures(const Message& job) {
@@ -29,7 +27,7 @@ void print_figures(const Message& job) {
              "Per GB");
   for (const Message& one : job.at("patterns")) {
     const auto share = one.at("share").get<double>();
-    fmt::print("  {:26}{:>10.2f}{:>10.2f}{:>12}\n", title_of(one.at("pattern")), share,
+    fmt::print("  {:26}{:>10.2f}{:>10.2f}{:>12}\n", title_of_pattern(one.at("pattern")), share,
                one.at("ceiling").get<double>(),
                share * mbps > 0 ? fmt::format("{:.0f} ms", 8e6 / (share * mbps)) : "");
   }

@@ -15,17 +15,6 @@ constexpr std::size_t warnings_shown = 20;
 constexpr std::size_t limits_drawn = 12;
 constexpr double noticeable = 0.005;
 
-std::string title_of(Collective pattern) {
-  constexpr std::array<const char*, all_collectives.size()> titles{"All-to-all, flooded",
-                                                                   "All-to-all, pairwise",
-                                                                   "Ring",
-                                                                   "Double binary tree",
-                                                                   "Tensor rings",
-                                                                   "Pipeline",
-                                                                   "Storage"};
-  return titles.at(raw(pattern));
-}
-
 // Those that any side has.
 std::vector<Collective> patterns_of(const Report& report) {
   std::vector<Collective> patterns;

@@ -53,6 +53,17 @@ def test_a_successor_without_files_keeps_a_drain(simulate: Simulate) -> None:
     osmlash(standby, "status")
 
 
+def test_a_job_is_told_of_a_switch_that_was_found_idle(simulate: Simulate, tmp_path: Path) -> None:
+    sim = simulate(fat_tree(4, 2))
+    former = sim.opensm("-R", "lash")
+    osmlash(former, "drain", "S5", "--force")
+    former.stop()
+    (tmp_path / "jobs").write_text("4711: H[0-7]\n")
+    sm = sim.opensm("-R", "lash", host="H5", options=f"osmlash.jobs={tmp_path}/jobs")
+    answer = osmlash(sm, "job", "4711", code=1)
+    assert "S5 was left idle by an earlier master" in answer and "osmlash release" in answer
+
+
 def test_a_former_master_with_its_old_files_keeps_a_drain(simulate: Simulate) -> None:
     sim = simulate(fat_tree(4, 3))
     former = sim.opensm("-R", "lash")

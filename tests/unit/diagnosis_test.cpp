@@ -105,6 +105,22 @@ TEST_F(PlantedCause, ADrainOrAHold) {
   }
 }
 
+TEST_F(PlantedCause, CablesThatAnEarlierMasterLeftIdle) {
+  request.avoided = {at(2, 5), at(2, 6)};
+  seen.idle = {{IdleWhy::FoundIdle, at(2, 5)}, {IdleWhy::FoundIdle, at(2, 6)}};
+  ASSERT_THAT(blamed(), ElementsAre("", "held_cable", ""));
+  EXPECT_THAT(found[1].causes.front().remedy, testing::HasSubstr("osmlash release"));
+}
+
+// Four flows on three cables: two must share one, whatever the routes.
+TEST_F(PlantedCause, OneCableTooFewHalvesAPipeline) {
+  request.avoided = {at(2, 5)};
+  seen.idle = {{IdleWhy::Drained, at(2, 5)}};
+  ASSERT_THAT(blamed(), ElementsAre("", "drain", ""));
+  EXPECT_EQ(found[1].figures.find(Collective::Pipeline)->ceiling, 0.5);
+  EXPECT_NEAR(found[1].causes.front().cost, 0.5, 0.01);
+}
+
 TEST_F(PlantedCause, ADrainThatMakesJobsShare) {
   jobs = "1: node[0-1,4-5] pp=2\n2: node[2-3,6-7] pp=2\n3: node[8-15] pp=2\n";
   request.avoided = {at(0, 5), at(0, 6)};

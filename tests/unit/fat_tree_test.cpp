@@ -2,9 +2,12 @@
 
 #include "engine/ranks.h"
 #include "fabric/io/guid_list.h"
+#include "routing/repair/repair.h"
+#include "routing/route.h"
 #include "routing/trees/tree_order.h"
 #include "tests/unit/plans.h"
 #include "tests/unit/sketch.h"
+#include "verify/completion.h"
 #include "verify/metrics.h"
 
 namespace osmlash {
@@ -57,12 +60,63 @@ TEST(FatTree, AnAllToAllNeverCollidesOnAWholeTree) {
   }
 }
 
-// The floors are 1% below what these seeded fabrics get.
+double share_without_jobs(const Plan& plan, const ForwardingTables& tables, Collective pattern) {
+  const Demand demand = demand_of(plan.fabric, plan.graph, {});
+  return measure_completion(plan.graph, tables, demand).overall.find(pattern)->share;
+}
+
+// The floors are a little below what these seeded fabrics get.
 TEST(FatTree, DamageCostsLittle) {
-  for (const auto& [shape, floor] : {std::pair("fattree:16x8 hosts=8 cut=2 off=3 tangle=1", 0.93),
-                                     {"fattree3:8 hosts=4 cut=2 dead=1 off=3 tangle=1", 0.883},
-                                     {"fattree3:8 hosts=6 tangle=1", 0.569}}) {
-    EXPECT_GE(shift_of(*routed(shape)), floor) << shape;
+  for (const auto& [shape, flood, pairwise, ring] :
+       {std::tuple("fattree:16x8 hosts=8 cut=2 off=3 tangle=1", 0.83, 0.51, 0.99),
+        {"fattree:16x8 hosts=8 rails=4 cut=1 off=3 tangle=1", 0.87, 0.49, 0.49},
+        {"fattree3:8 hosts=4 cut=2 dead=1 off=3 tangle=1", 0.5, 0.36, 0.99},
+        {"fattree3:8 hosts=6 tangle=1", 0.5, 0.46, 0.99}}) {
+    const auto plan = routed(shape);
+    const ForwardingTables& tables = plan->tables.forwarding;
+    EXPECT_GE(share_without_jobs(*plan, tables, Collective::Flood), flood) << shape;
+    EXPECT_GE(share_without_jobs(*plan, tables, Collective::Pairwise), pairwise) << shape;
+    EXPECT_GE(share_without_jobs(*plan, tables, Collective::Ring), ring) << shape;
+  }
+}
+
+// Two hosts on one cable would halve a flood.
+TEST(FatTree, TheHostWithoutACableIsSpreadOverTheOthers) {
+  const auto whole = routed("fattree:8x8 hosts=8");
+  Fabric fabric = whole->fabric;
+  fabric.disconnect(start_of(*whole, LinkId{0}));
+  const auto plan = make_plan(fabric, {});
+  EXPECT_GT(share_without_jobs(*plan, plan->tables.forwarding, Collective::Flood), 0.85);
+}
+
+TEST(FatTree, SlowCablesAreRelieved) {
+  Fabric fabric = generate_fabric("fattree:8x4 hosts=6");
+  const auto even = make_plan(fabric, {});
+  const std::vector<Endpoint> hosts = hosts_by_name(fabric, even->graph);
+  for (std::size_t i = 0; i < hosts.size(); i += 4) {
+    fabric.port(hosts[i].port).mbps /= 2;
+  }
+  for (const LinkId id : even->graph.links_from(hosts[0].at)) {
+    const PortRef end = start_of(*even, id);
+    if (raw(id) % 2 == 0) fabric.port(*fabric.port(end).peer).mbps = fabric.port(end).mbps /= 2;
+  }
+  const auto mixed = make_plan(fabric, {});
+  EXPECT_THAT(errors_of(*mixed), testing::IsEmpty());
+  const Routing plain = route(mixed->graph, {.ranks = hosts});
+  EXPECT_GT(share_without_jobs(*mixed, mixed->tables.forwarding, Collective::Flood),
+            share_without_jobs(*mixed, plain.forwarding, Collective::Flood));
+}
+
+TEST(FatTree, TheBaselinesLoadsGiveTheSameRepairAsCountingAgain) {
+  const auto plan = routed("fattree3:8 hosts=4 cut=2 off=3 tangle=1");
+  const Baseline& baseline = *plan->baseline;
+  for (std::uint32_t link = 0; link < plan->graph.links.size(); link += 17) {
+    Fabric fabric = plan->fabric;
+    fabric.disconnect(start_of(*plan, LinkId{link}));
+    const SwitchGraph graph(fabric);
+    EXPECT_TRUE(repair(graph, baseline.graph, baseline.routing, 1, baseline.loads(1)).forwarding ==
+                repair(graph, baseline.graph, baseline.routing, 1, nullptr).forwarding)
+        << link;
   }
 }
 

@@ -3,7 +3,6 @@
 #include <cstdlib>
 #include <set>
 
-#include "routing/route.h"
 #include "tests/unit/job_mix.h"
 
 namespace osmlash {
@@ -120,27 +119,6 @@ TEST(JobSearch, ANeighbourMakesRoomAfterAFault) {
   }
 }
 
-TEST(JobSearch, ATreeOfMixedSpeedsIsRelievedWithoutJobs) {
-  Fabric fabric = generate_fabric("fattree:8x4 hosts=6");
-  const auto even = make_plan(fabric, {});
-  const std::vector<Endpoint> hosts = hosts_by_name(fabric, even->graph);
-  for (std::size_t i = 0; i < hosts.size(); i += 4) {
-    fabric.port(hosts[i].port).mbps /= 2;
-  }
-  for (const LinkId id : even->graph.links_from(hosts[0].at)) {
-    const PortRef end = start_of(*even, id);
-    if (raw(id) % 2 == 0) fabric.port(*fabric.port(end).peer).mbps = fabric.port(end).mbps /= 2;
-  }
-  const auto mixed = make_plan(fabric, {});
-  expect_proved(*mixed);
-  const Routing plain = route(mixed->graph, {.ranks = hosts});
-  const Demand demand = demand_of(fabric, mixed->graph, {});
-  const auto flood = [&](const ForwardingTables& tables) {
-    return measure_completion(mixed->graph, tables, demand).overall.find(Collective::Flood)->share;
-  };
-  EXPECT_GT(flood(mixed->tables.forwarding), flood(plain.forwarding));
-}
-
 TEST(JobSearch, StatedLayoutsRunAtFullRate) {
   const auto base = routed("fattree:8x6 hosts=6 tangle=1");
   std::vector<Endpoint> hosts = hosts_by_name(base->fabric, base->graph);
@@ -154,6 +132,28 @@ TEST(JobSearch, StatedLayoutsRunAtFullRate) {
   EXPECT_LT(share_of(*base, jobs, Collective::Pipeline), 0.6);
   for (const Collective pattern :
        {Collective::Ring, Collective::Tensor, Collective::Pipeline, Collective::Storage}) {
+    EXPECT_GT(share_of(*plan, jobs, pattern), 0.95) << name_of(pattern);
+  }
+}
+
+TEST(JobSearch, ExpertGroupsOfOneJobKeepTimeWithEachOther) {
+  const auto base = routed("fattree:6x8 hosts=8 tangle=1");
+  const std::vector<Endpoint> hosts = hosts_by_name(base->fabric, base->graph);
+  std::vector<Job> jobs{job_on(base->fabric, std::span(hosts).subspan(3, 32))};
+  jobs[0].layout = {.tensor = 4, .data = 4, .stages = 2, .experts = 4};
+  EXPECT_GT(share_of(*with_jobs(*base, jobs), jobs, Collective::Pairwise), 0.99);
+}
+
+TEST(JobSearch, APipelineThatLacksACableSparesTheOtherPatterns) {
+  const auto whole = routed("fattree:8x6 hosts=6 tangle=1");
+  const std::vector<Endpoint> hosts = hosts_by_name(whole->fabric, whole->graph);
+  const LinkId uplink{whole->graph.switches[hosts[12].at].first_link};
+  const auto base = without_cable(*whole, start_of(*whole, uplink));
+  std::vector<Job> jobs{job_on(base->fabric, hosts)};
+  jobs[0].layout = {.tensor = 2, .data = 8, .stages = 3, .experts = 4};
+  const auto plan = with_jobs(*base, jobs);
+  EXPECT_DOUBLE_EQ(share_of(*plan, jobs, Collective::Pipeline), 0.5);
+  for (const Collective pattern : {Collective::Tensor, Collective::Ring, Collective::Tree}) {
     EXPECT_GT(share_of(*plan, jobs, pattern), 0.95) << name_of(pattern);
   }
 }
