@@ -17,8 +17,8 @@ struct RoutingRequest {
   std::span<const Endpoint> ranks{};
   std::span<const SwitchId> roots{};
   const EscapeTree* escape_tree = nullptr;  // the first layer's, if it is to be kept
-  const Demand* demand =
-      nullptr;  // of all hosts as one job; a fat tree's busiest links are relieved
+  // Of all hosts as one job. A fat tree's busiest links are relieved for it.
+  const Demand* demand = nullptr;
 };
 
 Routing route(const SwitchGraph& graph, const RoutingRequest& request);

@@ -61,13 +61,11 @@ inline constexpr float idle_cable_cost = 0.1F;
 // Runs of ranks are routed apart, so threads can share them. Within one the loads even out.
 inline constexpr std::size_t ranks_per_run = 1200;
 // A round of relief brings a flood's busiest links down to this share of their load. Each move may
-// put a pairwise all-to-all out of step, so there are few, and none for a flood that is fast
-// enough.
+// put a pairwise all-to-all out of step, so there are few, and none if the flood is fast enough.
 inline constexpr float flood_relief = 0.95F;
 inline constexpr std::size_t hosts_per_flood_move = 20;
 inline constexpr float tolerated_flood_time = 1.25F;
-// Hops that relief may follow: so many for each route from a switch to a host, and some in any
-// case.
+// Hops that relief may follow: so many for each route from a switch to a host, and some more.
 inline constexpr std::size_t relief_work_per_route = 2;
 inline constexpr std::size_t least_relief_work = 200'000;
 // Fewer slow adapters are taken for faults that will be mended.

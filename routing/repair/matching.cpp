@@ -83,7 +83,10 @@ Matching::Matching(const SwitchGraph& graph, const SwitchGraph& old_graph)
   }
   new_links = static_cast<std::size_t>(std::ranges::count(old_link, no_link));
   lost_links = old_graph.links.size() - (graph.links.size() - new_links);
+  match_endpoints(graph, old_graph);
+}
 
+void Matching::match_endpoints(const SwitchGraph& graph, const SwitchGraph& old_graph) {
   old_endpoint.reserve(graph.endpoints.size());
   for (const SwitchId sw : graph.switches.ids()) {
     std::span<const Endpoint> old;

@@ -22,6 +22,9 @@ struct Matching {
 
   bool same_cabling() const { return new_links == 0 && lost_links == 0; }
   bool adds_nothing() const { return new_links + new_endpoints + unknown_guids == 0; }
+
+ private:
+  void match_endpoints(const SwitchGraph& graph, const SwitchGraph& old_graph);
 };
 
 }  // namespace osmlash
