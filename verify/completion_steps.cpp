@@ -7,6 +7,9 @@ namespace osmlash::verify {
 namespace {
 
 constexpr double same_instant = 1 + 1e-9;
+// A change of rates is followed through so many further flows, for each message and for all.
+constexpr std::size_t most_flows_followed = 64;
+constexpr std::size_t flows_followed_in_all = 1'000'000;
 constexpr std::uint32_t fewest_ring_steps = 4;
 constexpr std::uint32_t fewest_pairwise_steps = 24;
 
@@ -31,18 +34,25 @@ std::vector<std::uint32_t> shifts_of(const RankGroup& group, double sample) {
 }  // namespace
 
 StepSimulator::StepSimulator(const Wires& wires, const ForwardingTables& forwarding)
-    : wires_(wires), forwarding_(forwarding), senders_(wires.size()), delays_(wires.size()) {}
+    : wires_(wires),
+      forwarding_(forwarding),
+      senders_(wires.size()),
+      rooms_(wires.size()),
+      delays_(wires.size()) {}
 
 std::vector<GroupTime> StepSimulator::run(Groups groups, double sample) {
   teams_.clear();
   ranks_.clear();
   times_.assign(groups.size(), {});
   now_ = 0;
+  std::size_t messages = 1;
   for (const RankGroup* group : groups) {
     const auto team = static_cast<std::uint32_t>(teams_.size());
     teams_.push_back({group, static_cast<std::uint32_t>(ranks_.size()), shifts_of(*group, sample)});
     ranks_.resize(ranks_.size() + group->size(), {.team = team});
+    messages += group->size() * teams_.back().shifts.size();
   }
+  flows_followed_ = std::min(most_flows_followed, flows_followed_in_all / messages);
   for (std::uint32_t rank = 0; rank < ranks_.size(); ++rank) begin_step(rank);
   for (renew_rates(); !arrivals_.empty(); renew_rates()) {
     now_ = arrivals_.top().first;
@@ -129,24 +139,74 @@ void StepSimulator::mark_stale(WireIndex wire) {
 }
 
 void StepSimulator::renew_rates() {
-  for (const std::uint32_t rank : stale_) {
-    Rank& sender = ranks_[rank];
-    sender.is_stale = false;
-    if (sender.path.empty()) continue;
-    double rate = wires_.link_rate(*teams_[sender.team].group);
-    for (const WireIndex wire : sender.path) {
-      const double part = wires_.rate(wire) / static_cast<double>(senders_[wire].size());
-      if (part >= rate) continue;
-      rate = part;
-      sender.narrowest = wire;
+  for (const std::uint32_t rank : stale_) ranks_[rank].is_stale = !ranks_[rank].path.empty();
+  std::erase_if(stale_, [&](std::uint32_t rank) { return !ranks_[rank].is_stale; });
+  widen_stale();
+  share_wires();
+  // Progressive filling: the flows that are held up most get their rates, and leave the rest.
+  while (!stale_.empty()) {
+    fair_rates_.clear();
+    for (const std::uint32_t rank : stale_) fair_rates_.push_back(fair_rate(ranks_[rank]));
+    const double least = std::ranges::min(fair_rates_);
+    std::size_t left = 0;
+    for (std::size_t i = 0; i < stale_.size(); ++i) {
+      if (fair_rates_[i] <= least * same_instant) {
+        set_rate(stale_[i], least);
+      } else {
+        stale_[left++] = stale_[i];
+      }
     }
-    if (rate == sender.rate) continue;
-    const double left = sender.rate == 0 ? 1 : (sender.end - now_) * sender.rate;
-    sender.rate = rate;
-    sender.end = now_ + left / rate;
-    arrivals_.emplace(sender.end, rank);
+    stale_.resize(left);
   }
-  stale_.clear();
+}
+
+void StepSimulator::widen_stale() {
+  const std::size_t enough = stale_.size() + flows_followed_;
+  for (std::size_t i = 0; i < stale_.size() && stale_.size() < enough; ++i) {
+    for (const WireIndex wire : ranks_[stale_[i]].path) mark_stale(wire);
+  }
+}
+
+// The others keep their rates, but leave the stale flows at least their equal parts.
+void StepSimulator::share_wires() {
+  for (const std::uint32_t rank : stale_) {
+    for (const WireIndex wire : ranks_[rank].path) {
+      Room& room = rooms_[wire];
+      if (room.flows > 0) continue;
+      room.rate = wires_.rate(wire);
+      for (const std::uint32_t sender : senders_[wire]) {
+        room.flows += ranks_[sender].is_stale ? 1 : 0;
+        room.rate -= ranks_[sender].is_stale ? 0 : ranks_[sender].rate;
+      }
+      room.rate = std::max(
+          room.rate, wires_.rate(wire) * room.flows / static_cast<double>(senders_[wire].size()));
+    }
+  }
+}
+
+double StepSimulator::fair_rate(Rank& sender) {
+  double rate = wires_.link_rate(*teams_[sender.team].group);
+  for (const WireIndex wire : sender.path) {
+    const Room& room = rooms_[wire];
+    if (room.rate >= rate * room.flows) continue;
+    rate = room.rate / room.flows;
+    sender.narrowest = wire;
+  }
+  return rate;
+}
+
+void StepSimulator::set_rate(std::uint32_t rank, double rate) {
+  Rank& sender = ranks_[rank];
+  sender.is_stale = false;
+  for (const WireIndex wire : sender.path) {
+    rooms_[wire].rate -= rate;
+    --rooms_[wire].flows;
+  }
+  if (std::max(rate, sender.rate) < std::min(rate, sender.rate) * same_instant) return;
+  const double left = sender.rate == 0 ? 1 : (sender.end - now_) * sender.rate;
+  sender.rate = rate;
+  sender.end = now_ + left / rate;
+  arrivals_.emplace(sender.end, rank);
 }
 
 }  // namespace osmlash::verify

@@ -1,7 +1,7 @@
 // Patterns that go in steps, simulated event by event. In a step, each rank sends one message and
 // receives one, as in MPI_Sendrecv. A message starts when both its ranks have reached the step, so
-// one collision delays others, and ranks that fall out of step collide anew. A flow gets an equal
-// part of its busiest wire.
+// one collision delays others, and ranks that fall out of step collide anew. Flows share the
+// wires max-min fairly.
 #pragma once
 
 #include <queue>
@@ -38,6 +38,11 @@ class StepSimulator {
     double end = 0;  // at that rate
     std::vector<WireIndex> path{};
   };
+  // What a wire has left for those of its flows whose rates are being renewed.
+  struct Room {
+    double rate = 0;
+    std::uint32_t flows = 0;
+  };
   using Arrival = std::pair<double, std::uint32_t>;
 
   void begin_step(std::uint32_t rank);
@@ -45,18 +50,25 @@ class StepSimulator {
   void deliver(std::uint32_t from);
   void mark_stale(WireIndex wire);
   void renew_rates();
+  void widen_stale();
+  void share_wires();
+  double fair_rate(Rank& sender);
+  void set_rate(std::uint32_t rank, double rate);
 
   const Wires& wires_;
   const ForwardingTables& forwarding_;
   std::vector<std::vector<std::uint32_t>> senders_;  // by wire
+  std::vector<Room> rooms_;
   SparseSums delays_;
 
   std::vector<Team> teams_;
   std::vector<Rank> ranks_;
   std::vector<GroupTime> times_;
   std::vector<std::uint32_t> stale_;
+  std::vector<double> fair_rates_;
   std::priority_queue<Arrival, std::vector<Arrival>, std::greater<>> arrivals_;
   double now_ = 0;
+  std::size_t flows_followed_ = 0;
 };
 
 }  // namespace osmlash::verify

@@ -39,6 +39,14 @@ LinkPrices::LinkPrices(const JobTraffic& traffic)
     state.slowness = traffic.slowness[link];
     state.spreading_cost = traffic.serves_others[link] != 0 ? tuning::spreading_cost : 0;
   }
+  float ports = 0;
+  float squares = 0;
+  for (const std::uint32_t size : traffic.job_sizes) {
+    stakes_.push_back(static_cast<float>(size));
+    ports += stakes_.back();
+    squares += stakes_.back() * stakes_.back();
+  }
+  for (float& stake : stakes_) stake *= ports / std::max(squares, 1.0F);
   unsigned used = 0;
   for (const Bundle& bundle : traffic.bundles) used |= bundle.sparse_slots;
   for (const unsigned slot : SlotsIn{used}) sparse_[slot].resize(links_.size());
@@ -49,6 +57,7 @@ void LinkPrices::add_load(const Bundle& bundle, LinkId link, float sign) {
   add_weighted(bundle, link, sign);
   for (const unsigned slot : SlotsIn{bundle.sparse_slots}) {
     sparse_[slot][link].load += sign * bundle.rates[slot];
+    sparse_[slot][link].stakes += sign * bundle.rates[slot] * stakes_[bundle.job];
   }
 }
 
@@ -129,25 +138,36 @@ void LinkPrices::price(const Bundle& bundle, std::span<const LinkId> links, floa
 
 void LinkPrices::add_overloads(const Bundle& bundle, unsigned slot, std::span<const LinkId> links,
                                float* costs) const {
+  constexpr float no_load = 1e-3F;
   const float weight = overload_cost(slot);
   for (std::size_t i = 0; i < links.size(); ++i) {
     const SparseState& state = sparse_[slot][links[i]];
     const float slowness = links_[links[i]].slowness;
     const float before = state.load * slowness;
     const float after = before + bundle.rates[slot] * slowness;
-    costs[i] += weight * (1 + state.history) * (overload(after) - overload(before));
+    const float stake = is_ring(slot)
+                            ? tuning::least_ring_stake +
+                                  (state.stakes / (state.load + no_load) + stakes_[bundle.job]) / 2
+                            : 1;
+    costs[i] += weight * stake * (1 + state.history) * (overload(after) - overload(before));
     if (after > state.ceiling) costs[i] += tuning::ceiling_cost;
   }
 }
 
-void LinkPrices::remember_overloads() {
-  for (auto& states : sparse_) {
-    for (const LinkId link : states.ids()) {
-      SparseState& state = states[link];
+void LinkPrices::remember_overloads(unsigned slots) {
+  for (const unsigned slot : SlotsIn{slots}) {
+    const float step = is_ring(slot) ? tuning::ring_history_step : tuning::history_step;
+    for (const LinkId link : sparse_[slot].ids()) {
+      SparseState& state = sparse_[slot][link];
       const bool overloaded = state.load * links_[link].slowness > 1;
-      state.history =
-          state.history * tuning::history_decay + (overloaded ? tuning::history_step : 0);
+      state.history = state.history * tuning::history_decay + (overloaded ? step : 0);
     }
+  }
+}
+
+void LinkPrices::level_ring_history() {
+  for (const unsigned slot : SlotsIn{ring_slots}) {
+    for (SparseState& state : sparse_[slot]) state.history = tuning::settled_ring_history;
   }
 }
 

@@ -58,7 +58,8 @@ class LinkPrices {
   }
 
   // Ends a round.
-  void remember_overloads();
+  void remember_overloads(unsigned slots);
+  void level_ring_history();
   // Shields a running job's bundle: the link must not get busier than these times.
   void protect(const Bundle& bundle, LinkId link, const std::array<float, slot_count>& times);
 
@@ -77,6 +78,7 @@ class LinkPrices {
   };
   struct SparseState {
     float load = 0;
+    float stakes = 0;  // the sum of its flows' rates, each times its job's stake
     float history = 0;
     float ceiling = no_ceiling;
   };
@@ -88,6 +90,7 @@ class LinkPrices {
   IdVector<LinkId, LinkState> links_;
   std::array<IdVector<LinkId, SparseState>, slot_count> sparse_;  // empty for an unused slot
 
+  std::vector<float> stakes_;  // by job: its size over that of the average port's job
   std::vector<JobWeights> weights_;
   JobWeights own_weights_;
   float flow_rate_ = 0;

@@ -76,8 +76,10 @@ bool RipUpSearch::run() {
   weigh(before_, harm_of(before_));
   const bool afresh = task_.occasion != Occasion::Vacancy;
   // Detours compete for room in the channel dependency graph, and rings have most to lose.
-  if (gate_.is_open() && afresh) route_rings_first();
-  anneal(afresh ? tuning::first_noise * effort : 0);
+  const bool rings_first = gate_.is_open() && afresh;
+  if (rings_first) route_rings_first();
+  anneal(afresh ? tuning::first_noise * effort : 0,
+         rings_first ? all_slots & ~ring_slots : all_slots);
   negotiate_rings(false, tuning::negotiation_share);
   return true;
 }
@@ -191,15 +193,14 @@ void RipUpSearch::improve(Receiver& to, unsigned round, float heat) {
 
 void RipUpSearch::improve_all(unsigned round, float heat) {
   for_each_chosen(&Receiver::is_movable, [&](Receiver& to) { improve(to, round, heat); });
-  end_round();
 }
 
-void RipUpSearch::end_round() {
-  prices_.remember_overloads();
+void RipUpSearch::end_round(unsigned negotiated_slots) {
+  prices_.remember_overloads(negotiated_slots);
   bookkeeping_ += usual_.graph.links.size() / 4;
 }
 
-void RipUpSearch::anneal(double first_noise) {
+void RipUpSearch::anneal(double first_noise, unsigned negotiated_slots) {
   const double begun = std::min(work_done(), tuning::negotiation_share);
   double weighed_at = 0;
   for (unsigned round = 0; !task_.stop.stop_requested(); ++round) {
@@ -216,6 +217,7 @@ void RipUpSearch::anneal(double first_noise) {
     }
     const double left = std::max(0.0, 1 - progress / tuning::noisy_share);
     improve_all(round, static_cast<float>(first_noise * left));
+    end_round(negotiated_slots);
     if (gate_.is_open() && round % tuning::rounds_per_cleanup == 0) drop_unused_turns();
   }
 }
@@ -229,17 +231,24 @@ void RipUpSearch::route_rings_first() {
   }
   improve_all(0, tuning::negotiation_noise);
   negotiate_rings(true, tuning::negotiation_share);
+  prices_.level_ring_history();
   // These turns had no cycle together before.
   gate_.clean_up();
   for_each_turn([&](LinkId in, LinkId out, Layer layer) { gate_.try_take(in, out, layer); });
+  ColumnFitter around_rings = fitter();
   for_each_chosen(&Receiver::is_movable, [&](Receiver& to) {
-    if (!moves_.try_lay_rest(to)) moves_.follow(to, start_.toward(to.lid));
+    if (moves_.try_lay_rest(to)) return;
+    const auto old = start_.toward(to.lid);
+    std::vector<PortNumber> column(old.begin(), old.end());
+    around_rings.try_fit(to.root, to.lid, to.tree, column);
+    moves_.follow(to, column);
   });
 }
 
 // Only receivers whose rings are slow choose again, until none is. One collision halves a job's
 // pace wherever it is, so the best state seen is kept.
-void RipUpSearch::negotiate_rings(bool drops_turns, double share) {
+void RipUpSearch::negotiate_rings(bool are_alone, double share) {
+  const float noise = are_alone ? tuning::rings_first_noise : tuning::negotiation_noise;
   const double enough = work_done() + share;
   State best;
   double best_speed = 0;
@@ -254,10 +263,9 @@ void RipUpSearch::negotiate_rings(bool drops_turns, double share) {
     if (round == tuning::max_negotiation_rounds || work_done() > enough ||
         task_.stop.stop_requested())
       break;
-    for_each_chosen(&Receiver::has_slow_ring,
-                    [&](Receiver& to) { improve(to, round, tuning::negotiation_noise); });
-    end_round();
-    if (drops_turns) drop_unused_turns();
+    for_each_chosen(&Receiver::has_slow_ring, [&](Receiver& to) { improve(to, round, noise); });
+    end_round(all_slots);
+    if (are_alone) drop_unused_turns();
   }
   restore(best);
 }

@@ -34,7 +34,7 @@ class RipUpSearch {
   void choose(const std::function<bool(const Receiver&)>& test);
   // Even rounds grow whole trees again, and odd ones move single bundles.
   void improve_chosen(unsigned round, float heat);
-  void negotiate_rings(bool drops_turns, double share_of_work);
+  void negotiate_rings(bool are_alone, double share_of_work);
   void return_to_start();
   State moving_state() const;
   void restore(const State& state);
@@ -63,8 +63,8 @@ class RipUpSearch {
   void set_flood_levels(const std::vector<JobTimes>& times);
   void improve(Receiver& to, unsigned round, float heat);
   void improve_all(unsigned round, float heat);
-  void end_round();
-  void anneal(double first_noise);
+  void end_round(unsigned negotiated_slots);
+  void anneal(double first_noise, unsigned negotiated_slots);
   void route_rings_first();
   std::vector<JobTimes> mark_slow_rings();
   void drop_unused_turns();

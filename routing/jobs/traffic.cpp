@@ -109,7 +109,7 @@ class Bundler {
     std::map<std::tuple<std::uint32_t, Collective, SwitchId>, std::uint32_t> leaving;
     std::vector<float> adapter_speeds(demand_.job_count);
     for (const RankGroup& group : demand_.groups) {
-      if ((ring_slots >> raw(slot_of(group.pattern, 0)) & 1U) == 0) continue;
+      if (!is_ring(raw(slot_of(group.pattern, 0)))) continue;
       adapter_speeds[group.job] = speed_of(group.mbps);
       paces_[group.job][raw(group.pattern)] = speed_of(std::max(group.mbps, *middle));
       SwitchId from = switch_of_[group.ranks.back()];

@@ -18,6 +18,8 @@ inline constexpr unsigned slot_count = 8;
 // A bit for each slot whose flows need a link each.
 inline constexpr unsigned ring_slots = 1U << raw(Slot::Ring) | 1U << raw(Slot::Tensor) |
                                        1U << raw(Slot::Forward) | 1U << raw(Slot::Backward);
+inline constexpr unsigned all_slots = (1U << slot_count) - 1;
+inline bool is_ring(unsigned slot) { return (ring_slots >> slot & 1U) != 0; }
 
 // Eight steps of a pairwise all-to-all, with a byte of ones for each in which a bundle sends.
 struct StepWord {

@@ -34,7 +34,13 @@ inline constexpr float tree_overload_cost = 4;
 inline constexpr float storage_overload_cost = 4;
 // A link that stays overloaded grows dearer each round, as in McMurchie and Ebeling's PathFinder.
 inline constexpr float history_step = 2;
+inline constexpr float ring_history_step = 0.3F;
 inline constexpr float history_decay = 0.97F;
+// Once rings have been laid first, all links count as this dear, so that they stay as good.
+inline constexpr float settled_ring_history = 4;
+// Where rings must collide, those of small jobs should. The cost is this, plus the jobs' mean size
+// over the usual.
+inline constexpr float least_ring_stake = 0.1F;
 // For each hop, so that a detour must gain something. Flows outside the all-to-all count less.
 inline constexpr float hop_cost = 0.2F;
 inline constexpr float sparse_flow_weight = 0.05F;
@@ -43,6 +49,8 @@ inline constexpr float new_turn_cost = 0.5F;
 // Rings that share a link negotiate by themselves, with up to this share of the work.
 inline constexpr double negotiation_share = 0.25;
 inline constexpr float negotiation_noise = 2;
+// While only rings are laid, noise cannot spoil the other patterns.
+inline constexpr float rings_first_noise = 200;
 inline constexpr unsigned max_negotiation_rounds = 600;
 
 // Annealing: the noise on each link's cost at the start, and the share of the work that it lasts.
