@@ -264,7 +264,7 @@ void RipUpSearch::negotiate_rings(bool are_alone, double share) {
         task_.stop.stop_requested())
       break;
     for_each_chosen(&Receiver::has_slow_ring, [&](Receiver& to) { improve(to, round, noise); });
-    end_round(all_slots);
+    end_round(ring_slots);
     if (are_alone) drop_unused_turns();
   }
   restore(best);
