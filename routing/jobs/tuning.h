@@ -48,7 +48,7 @@ inline constexpr float sparse_flow_weight = 0.05F;
 inline constexpr float new_turn_cost = 0.5F;
 // Rings that share a link negotiate by themselves, with up to this share of the work.
 inline constexpr double negotiation_share = 0.25;
-inline constexpr float negotiation_noise = 2;
+inline constexpr float negotiation_noise = 10;
 // While only rings are laid, noise cannot spoil the other patterns.
 inline constexpr float rings_first_noise = 200;
 inline constexpr unsigned max_negotiation_rounds = 600;

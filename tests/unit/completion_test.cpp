@@ -58,6 +58,16 @@ TEST(Completion, AJobThatEndsFreesItsLinks) {
   EXPECT_NEAR(alone.overall.find(Collective::Ring)->share, 1, 1e-9);
 }
 
+TEST(Completion, WhatASlowFlowLeavesGoesToTheOther) {
+  const Fabric fabric = generate_fabric("ring:2");
+  SwitchGraph graph(fabric);
+  const Demand demand = demand_of(
+      fabric, graph, Servers(fabric).place(parse_jobs("node[0,4]\nnode[1,5]\n", "f")).jobs);
+  graph.endpoints[demand.groups.front().ranks.front()].mbps /= 4;
+  const Completions all = measure_completion(graph, shortest_path_tables(graph), demand);
+  EXPECT_NEAR(all.jobs[1].find(Collective::Pairwise)->share, 0.75, 1e-9);
+}
+
 TEST(Completion, JobsShareTheirStorage) {
   const Completions all = complete_on_dumbbell("storage=node3\nnode0\nnode1\n");
   EXPECT_NEAR(all.overall.find(Collective::Storage)->share, 0.5, 1e-9);

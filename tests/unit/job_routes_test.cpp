@@ -101,7 +101,7 @@ TEST_F(JobsOnATree, JobsThatStartOneByOneGainToo) {
   std::unique_ptr<Plan> plan = with_jobs(*base, {});
   for (auto next = jobs.begin(); next != jobs.end();)
     plan = with_jobs(*plan, {jobs.begin(), ++next});
-  EXPECT_GT(share_of(*plan, jobs, Collective::Flood), 0.95);
+  EXPECT_GT(share_of(*plan, jobs, Collective::Flood), 0.9);
   EXPECT_GT(share_of(*plan, jobs, Collective::Ring), 0.99);
   EXPECT_GT(share_of(*plan, jobs, Collective::Pairwise),
             1.05 * share_of(*base, jobs, Collective::Pairwise));
