@@ -2,14 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace osmlash::verify {
 namespace {
 
 constexpr double same_instant = 1 + 1e-9;
-// A change of rates is followed through so many further flows, for each message and for all.
+// A change of rates is followed through so many further flows, and fewer in a large simulation.
 constexpr std::size_t most_flows_followed = 64;
-constexpr std::size_t flows_followed_in_all = 1'000'000;
+constexpr std::size_t flows_followed_over_messages = 1'000'000;
+constexpr std::size_t flows_followed_over_ranks = 20'000;
 constexpr std::uint32_t fewest_ring_steps = 4;
 constexpr std::uint32_t fewest_pairwise_steps = 24;
 
@@ -49,10 +51,12 @@ std::vector<GroupTime> StepSimulator::run(Groups groups, double sample) {
   for (const RankGroup* group : groups) {
     const auto team = static_cast<std::uint32_t>(teams_.size());
     teams_.push_back({group, static_cast<std::uint32_t>(ranks_.size()), shifts_of(*group, sample)});
-    ranks_.resize(ranks_.size() + group->size(), {.team = team});
+    ranks_.resize(ranks_.size() + group->size(),
+                  {.team = team, .full_rate = wires_.link_rate(*group)});
     messages += group->size() * teams_.back().shifts.size();
   }
-  flows_followed_ = std::min(most_flows_followed, flows_followed_in_all / messages);
+  flows_followed_ = std::min({most_flows_followed, flows_followed_over_messages / messages,
+                              flows_followed_over_ranks / (ranks_.size() + 1)});
   for (std::uint32_t rank = 0; rank < ranks_.size(); ++rank) begin_step(rank);
   for (renew_rates(); !arrivals_.empty(); renew_rates()) {
     now_ = arrivals_.top().first;
@@ -114,12 +118,13 @@ void StepSimulator::send(std::uint32_t from, std::uint32_t to) {
 
 void StepSimulator::deliver(std::uint32_t from) {
   Rank& sender = ranks_[from];
-  const double ideal = 1 / wires_.link_rate(*teams_[sender.team].group);
+  const double ideal = 1 / sender.full_rate;
   if (const double taken = now_ - sender.start; taken > ideal * (1 + 1e-4)) {
     times_[sender.team].costs.push_back({sender.narrowest, taken - ideal});
   }
   for (const WireIndex wire : sender.path) {
     std::erase(senders_[wire], from);
+    rooms_[wire].taken = senders_[wire].empty() ? 0 : rooms_[wire].taken - sender.rate;
     mark_stale(wire);
   }
   sender.path.clear();
@@ -143,20 +148,19 @@ void StepSimulator::renew_rates() {
   std::erase_if(stale_, [&](std::uint32_t rank) { return !ranks_[rank].is_stale; });
   widen_stale();
   share_wires();
-  // Progressive filling: the flows that are held up most get their rates, and leave the rest.
+  // Progressive filling. A flow's rate is final once no other on its narrowest wire gets less.
   while (!stale_.empty()) {
-    fair_rates_.clear();
-    for (const std::uint32_t rank : stale_) fair_rates_.push_back(fair_rate(ranks_[rank]));
-    const double least = std::ranges::min(fair_rates_);
-    std::size_t left = 0;
-    for (std::size_t i = 0; i < stale_.size(); ++i) {
-      if (fair_rates_[i] <= least * same_instant) {
-        set_rate(stale_[i], least);
-      } else {
-        stale_[left++] = stale_[i];
-      }
-    }
-    stale_.resize(left);
+    for (const std::uint32_t rank : stale_) limit_rate(ranks_[rank]);
+    const auto is_final = [&](const Rank& sender) {
+      return sender.fair_rate == sender.full_rate ||
+             std::ranges::all_of(senders_[sender.narrowest], [&](std::uint32_t other) {
+               return ranks_[other].fair_rate * same_instant >= sender.fair_rate;
+             });
+    };
+    const auto done = std::partition(stale_.begin(), stale_.end(),
+                                     [&](std::uint32_t rank) { return !is_final(ranks_[rank]); });
+    std::for_each(done, stale_.end(), [&](std::uint32_t rank) { settle_rate(rank); });
+    stale_.erase(done, stale_.end());
   }
 }
 
@@ -172,37 +176,36 @@ void StepSimulator::share_wires() {
   for (const std::uint32_t rank : stale_) {
     for (const WireIndex wire : ranks_[rank].path) {
       Room& room = rooms_[wire];
-      if (room.flows > 0) continue;
-      room.rate = wires_.rate(wire);
-      for (const std::uint32_t sender : senders_[wire]) {
-        room.flows += ranks_[sender].is_stale ? 1 : 0;
-        room.rate -= ranks_[sender].is_stale ? 0 : ranks_[sender].rate;
-      }
-      room.rate = std::max(
-          room.rate, wires_.rate(wire) * room.flows / static_cast<double>(senders_[wire].size()));
+      ++room.flows;
+      room.taken -= ranks_[rank].rate;
+      const double part = room.flows / static_cast<double>(senders_[wire].size());
+      room.rate = std::max(wires_.rate(wire) - room.taken, wires_.rate(wire) * part);
     }
   }
 }
 
-double StepSimulator::fair_rate(Rank& sender) {
-  double rate = wires_.link_rate(*teams_[sender.team].group);
+void StepSimulator::limit_rate(Rank& sender) const {
+  double& rate = sender.fair_rate = sender.full_rate;
   for (const WireIndex wire : sender.path) {
     const Room& room = rooms_[wire];
     if (room.rate >= rate * room.flows) continue;
     rate = room.rate / room.flows;
     sender.narrowest = wire;
   }
-  return rate;
 }
 
-void StepSimulator::set_rate(std::uint32_t rank, double rate) {
+void StepSimulator::settle_rate(std::uint32_t rank) {
   Rank& sender = ranks_[rank];
+  const double rate = std::exchange(sender.fair_rate, HUGE_VAL);
+  const bool is_same = std::max(rate, sender.rate) < std::min(rate, sender.rate) * same_instant;
   sender.is_stale = false;
   for (const WireIndex wire : sender.path) {
-    rooms_[wire].rate -= rate;
-    --rooms_[wire].flows;
+    Room& room = rooms_[wire];
+    room.rate -= rate;
+    room.taken += is_same ? sender.rate : rate;
+    --room.flows;
   }
-  if (std::max(rate, sender.rate) < std::min(rate, sender.rate) * same_instant) return;
+  if (is_same) return;
   const double left = sender.rate == 0 ? 1 : (sender.end - now_) * sender.rate;
   sender.rate = rate;
   sender.end = now_ + left / rate;

@@ -4,6 +4,7 @@
 // wires max-min fairly.
 #pragma once
 
+#include <cmath>
 #include <queue>
 
 #include "verify/completion_wires.h"
@@ -34,6 +35,8 @@ class StepSimulator {
     WireIndex narrowest = 0;  // where the message was last held up
     bool is_stale = false;    // its rate
     double start = 0;
+    double full_rate = 0;
+    double fair_rate = HUGE_VAL;  // while it is stale
     double rate = 0;
     double end = 0;  // at that rate
     std::vector<WireIndex> path{};
@@ -42,6 +45,7 @@ class StepSimulator {
   struct Room {
     double rate = 0;
     std::uint32_t flows = 0;
+    double taken = 0;  // by the others
   };
   using Arrival = std::pair<double, std::uint32_t>;
 
@@ -52,8 +56,8 @@ class StepSimulator {
   void renew_rates();
   void widen_stale();
   void share_wires();
-  double fair_rate(Rank& sender);
-  void set_rate(std::uint32_t rank, double rate);
+  void limit_rate(Rank& sender) const;
+  void settle_rate(std::uint32_t rank);
 
   const Wires& wires_;
   const ForwardingTables& forwarding_;
@@ -65,7 +69,6 @@ class StepSimulator {
   std::vector<Rank> ranks_;
   std::vector<GroupTime> times_;
   std::vector<std::uint32_t> stale_;
-  std::vector<double> fair_rates_;
   std::priority_queue<Arrival, std::vector<Arrival>, std::greater<>> arrivals_;
   double now_ = 0;
   std::size_t flows_followed_ = 0;
