@@ -31,19 +31,23 @@ IdVector<SwitchId, std::vector<SwitchId>> missing_planes(const FatTree& tree, fl
   IdVector<SwitchId, std::vector<SwitchId>> reached(tree.levels.size());
   IdVector<SwitchId, std::vector<SwitchId>> members(tree.levels.size());
   IdVector<SwitchId, std::size_t> reached_by(tree.levels.size());
+  IdVector<SwitchId, SwitchId> plane_below(tree.levels.size());
   for (const SwitchId sw : tree.upward) {
     for (const FatTree::Step& step : tree.above(sw)) {
       if (tree.slowness[step.cable] <= capacity) reached[sw].push_back(tree.plane[step.to]);
     }
     std::ranges::sort(reached[sw]);
     reached[sw].erase(std::unique(reached[sw].begin(), reached[sw].end()), reached[sw].end());
-    for (const SwitchId plane : reached[sw]) ++reached_by[plane];
+    for (const SwitchId plane : reached[sw]) {
+      ++reached_by[plane];
+      plane_below[plane] = tree.plane[sw];
+    }
     members[tree.plane[sw]].push_back(sw);
   }
   IdVector<SwitchId, std::vector<SwitchId>> missing(tree.levels.size());
   for (const SwitchId plane : tree.upward) {
     if (reached_by[plane] == 0) continue;
-    const std::vector<SwitchId>& below = members[tree.plane[tree.below(plane).front().to]];
+    const std::vector<SwitchId>& below = members[plane_below[plane]];
     if (static_cast<double>(reached_by[plane]) <=
         tuning::usual_share * static_cast<double>(below.size()))
       continue;
