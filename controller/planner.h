@@ -34,7 +34,7 @@ class Planner {
   // Throws, and then keeps the plan that it has.
   Schedule plan(const Subnet& subnet, DeviceRecord& record, const ForwardingTables* in_force,
                 Intent intent);
-  // Does now what the next repair would do first, while traffic waits.
+  // Counts the baseline's loads now, so that no repair keeps traffic waiting for that.
   void prepare_for_repair() const;
 
   const std::shared_ptr<const Plan>& current() const { return plan_; }

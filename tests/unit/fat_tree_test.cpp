@@ -5,9 +5,8 @@
 #include "routing/repair/repair.h"
 #include "routing/route.h"
 #include "routing/trees/tree_order.h"
-#include "tests/unit/plans.h"
+#include "tests/unit/job_mix.h"
 #include "tests/unit/sketch.h"
-#include "verify/completion.h"
 #include "verify/metrics.h"
 
 namespace osmlash {
@@ -60,11 +59,6 @@ TEST(FatTree, AnAllToAllNeverCollidesOnAWholeTree) {
   }
 }
 
-double share_without_jobs(const Plan& plan, const ForwardingTables& tables, Collective pattern) {
-  const Demand demand = demand_of(plan.fabric, plan.graph, {});
-  return measure_completion(plan.graph, tables, demand).overall.find(pattern)->share;
-}
-
 // The floors are a little below what these seeded fabrics get.
 TEST(FatTree, DamageCostsLittle) {
   for (const auto& [shape, flood, pairwise, ring] :
@@ -73,10 +67,9 @@ TEST(FatTree, DamageCostsLittle) {
         {"fattree3:8 hosts=4 cut=2 dead=1 off=3 tangle=1", 0.5, 0.36, 0.99},
         {"fattree3:8 hosts=6 tangle=1", 0.5, 0.46, 0.99}}) {
     const auto plan = routed(shape);
-    const ForwardingTables& tables = plan->tables.forwarding;
-    EXPECT_GE(share_without_jobs(*plan, tables, Collective::Flood), flood) << shape;
-    EXPECT_GE(share_without_jobs(*plan, tables, Collective::Pairwise), pairwise) << shape;
-    EXPECT_GE(share_without_jobs(*plan, tables, Collective::Ring), ring) << shape;
+    EXPECT_GE(share_of(*plan, {}, Collective::Flood), flood) << shape;
+    EXPECT_GE(share_of(*plan, {}, Collective::Pairwise), pairwise) << shape;
+    EXPECT_GE(share_of(*plan, {}, Collective::Ring), ring) << shape;
   }
 }
 
@@ -86,7 +79,7 @@ TEST(FatTree, TheHostWithoutACableIsSpreadOverTheOthers) {
   Fabric fabric = whole->fabric;
   fabric.disconnect(start_of(*whole, LinkId{0}));
   const auto plan = make_plan(fabric, {});
-  EXPECT_GT(share_without_jobs(*plan, plan->tables.forwarding, Collective::Flood), 0.85);
+  EXPECT_GT(share_of(*plan, {}, Collective::Flood), 0.85);
 }
 
 TEST(FatTree, SlowCablesAreRelieved) {
@@ -101,10 +94,10 @@ TEST(FatTree, SlowCablesAreRelieved) {
     if (raw(id) % 2 == 0) fabric.port(*fabric.port(end).peer).mbps = fabric.port(end).mbps /= 2;
   }
   const auto mixed = make_plan(fabric, {});
-  EXPECT_THAT(errors_of(*mixed), testing::IsEmpty());
-  const Routing plain = route(mixed->graph, {.ranks = hosts});
-  EXPECT_GT(share_without_jobs(*mixed, mixed->tables.forwarding, Collective::Flood),
-            share_without_jobs(*mixed, plain.forwarding, Collective::Flood));
+  expect_proved(*mixed);
+  RoutedFabric plain = *mixed;
+  plain.tables.forwarding = route(mixed->graph, {.ranks = hosts}).forwarding;
+  EXPECT_GT(share_of(*mixed, {}, Collective::Flood), share_of(plain, {}, Collective::Flood));
 }
 
 TEST(FatTree, TheBaselinesLoadsGiveTheSameRepairAsCountingAgain) {

@@ -8,15 +8,6 @@
 namespace osmlash {
 namespace {
 
-using testing::IsEmpty;
-
-// The checker has passed the first routing that was tried, and the way to it.
-void expect_proved(const Plan& plan) {
-  EXPECT_THAT(errors_of(plan), IsEmpty());
-  EXPECT_TRUE(plan.diagnostics.rejections.empty());
-  EXPECT_EQ(plan.diagnostics.transition.withdrawn_lids, 0U);
-}
-
 std::unique_ptr<Plan> with_jobs(const Plan& before, const std::vector<Job>& jobs) {
   PlanRequest request = before.request;
   request.jobs = jobs;

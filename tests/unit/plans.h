@@ -20,6 +20,13 @@ inline std::unique_ptr<Plan> routed(std::string_view shape, const PlanRequest& r
   return plan;
 }
 
+// The checker has passed the first routing that was tried, and the way to it.
+inline void expect_proved(const Plan& plan) {
+  EXPECT_THAT(errors_of(plan), testing::IsEmpty());
+  EXPECT_TRUE(plan.diagnostics.rejections.empty());
+  EXPECT_EQ(plan.diagnostics.transition.withdrawn_lids, 0U);
+}
+
 inline PortRef start_of(const Plan& plan, LinkId id) {
   const Link& link = plan.graph.links[id];
   return {plan.graph.switches[link.from].node, link.from_port};
